@@ -1,4 +1,4 @@
-import { formatBytes } from "../lambda/job/text.ts";
+import { formatBytes } from "../core/job/text.ts";
 import { CASES, definitionOf } from "./cases.ts";
 import { PEERS, type Results, secondsOf } from "./results.ts";
 

@@ -3,9 +3,9 @@
 // It counts CPU time, so other work on the machine matters little. gzip, zstd, bzip2 and xz must be on PATH.
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
-import { required } from "../lambda/job/required.ts";
-import { bufferSource } from "../lambda/job/source.ts";
-import { type ByteFormat, PLAIN, unpack } from "../lambda/table/bytes/unpack.ts";
+import { type ByteFormat, PLAIN, unpack } from "../core/input/bytes/unpack.ts";
+import { required } from "../core/job/required.ts";
+import { bufferSource } from "../core/job/source.ts";
 import { generateBuffer, parseSize } from "./generate.ts";
 
 const COMPRESSIONS = ["gzip", "zstd", "bzip2", "xz"] as const;

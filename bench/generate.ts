@@ -3,7 +3,7 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { createGzip } from "node:zlib";
-import { MiB } from "../lambda/job/limits.ts";
+import { MiB } from "../core/job/limits.ts";
 import { Block } from "./shapes/block.ts";
 import { clickRows, journeyRows } from "./shapes/ordinary.ts";
 import { Random } from "./shapes/random.ts";
@@ -43,19 +43,19 @@ const LONGEST_ROW_BYTES = MiB / 2;
 
 /** A table's uncompressed bytes, in blocks of whole rows. A shorter table of one seed is the start of a longer one. */
 export function* generateBlocks(shape: AnyShape, extent: Extent): Generator<Buffer, Generated> {
-  const { bytes: mostBytes = Infinity, rows: mostRows = Infinity, seed = 1 } = extent;
+  const { bytes: maxBytes = Infinity, rows: maxRows = Infinity, seed = 1 } = extent;
   const writer = ROWS[shape](new Random(seed));
   let [rows, bytes] = [0, 0];
   do {
     const block = new Block(BLOCK_BYTES + LONGEST_ROW_BYTES);
     if (bytes === 0 && writer.header) block.text(`${writer.header.join("\t")}\n`);
-    while (block.length < BLOCK_BYTES && rows < mostRows && bytes + block.length < mostBytes) {
+    while (block.length < BLOCK_BYTES && rows < maxRows && bytes + block.length < maxBytes) {
       writer.write(block, rows++);
       block.ascii("\n");
     }
     bytes += block.length;
     yield block.bytes.subarray(0, block.length);
-  } while (rows < mostRows && bytes < mostBytes);
+  } while (rows < maxRows && bytes < maxBytes);
   return { rows, bytes };
 }
 

@@ -4,7 +4,7 @@ import { mkdir, readdir, readFile, rename, stat, writeFile } from "node:fs/promi
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import * as v from "valibot";
-import { MiB } from "../lambda/job/limits.ts";
+import { MiB } from "../core/job/limits.ts";
 import { type Extent, type Generated, generate, type Shape } from "./generate.ts";
 import { CACHE, ROOT, say } from "./workspace.ts";
 

@@ -1,18 +1,18 @@
 // The speed of the shard and place steps on one thread, and the time and cost that the model makes of it:
 // npm run bench:lambda -- [BYTES]
-// With --recorded in place of a size, it measures nothing and takes the speeds in lambda/job/cost.ts.
+// With --recorded in place of a size, it measures nothing and takes the speeds in lambda/deployment/cost.ts.
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadH5wasm } from "../lambda/hdf5/h5wasm.ts";
-import { estimate, idleCost, STEP_SPEEDS } from "../lambda/job/cost.ts";
-import { DEPLOYMENT_DEFAULTS } from "../lambda/job/deployment.ts";
-import { USUAL_CONCURRENCY } from "../lambda/job/fan-out.ts";
-import { MiB } from "../lambda/job/limits.ts";
-import { firstState, type State } from "../lambda/job/payload.ts";
-import { formatBytes } from "../lambda/job/text.ts";
+import { loadH5wasm } from "../core/hdf5/h5wasm.ts";
+import { MiB } from "../core/job/limits.ts";
+import { formatBytes } from "../core/job/text.ts";
+import { folderStore } from "../core/store/folder.ts";
+import { estimate, idleCost, STEP_SPEEDS } from "../lambda/deployment/cost.ts";
+import { DEPLOYMENT_DEFAULTS } from "../lambda/deployment/deployment.ts";
+import { USUAL_CONCURRENCY } from "../lambda/deployment/fan-out.ts";
+import { firstState, type State } from "../lambda/deployment/payload.ts";
 import { type Context, finish, place, plan, settle, shard, storesOf } from "../lambda/steps/index.ts";
-import { folderStore } from "../lambda/store/folder.ts";
 import { generate, parseSize } from "./generate.ts";
 
 const KEY = "input/text.tsv";

@@ -1,8 +1,8 @@
 // npm run bench:large: full-size inputs, checked cell by cell, within their memory limits.
 import { rm, stat } from "node:fs/promises";
 import { Command } from "commander";
-import { GiB } from "../lambda/job/limits.ts";
-import { formatBytes } from "../lambda/job/text.ts";
+import { GiB } from "../core/job/limits.ts";
+import { formatBytes } from "../core/job/text.ts";
 import { pythonFile } from "../test/support/python.ts";
 import { inputOf } from "./inputs.ts";
 import { describeMachine } from "./machine.ts";
@@ -15,9 +15,9 @@ import { say, script, withScratch } from "./workspace.ts";
 
 const PAIR_ROWS = 18_000_000;
 const WIDE_ROWS = 5600;
-const MOST_PAIRS_MEMORY = 400e6;
-const MOST_MEMORY_GROWTH = 1.5;
-const MOST_ANNDATA_MEMORY = 1e9;
+const MAX_PAIRS_MEMORY = 400e6;
+const MAX_MEMORY_GROWTH = 1.5;
+const MAX_ANNDATA_MEMORY = 1e9;
 
 function expectUnder(what: string, bytes: number, limit: number): void {
   say(`${bytes < limit ? "ok" : "FAILED"}: ${what} is ${formatBytes(bytes)}, and its limit ${formatBytes(limit)}`);
@@ -30,8 +30,8 @@ async function pairs(scale: number): Promise<Results> {
   const input = await inputOf("text", { rows });
   const contender = tsv2h5(input, ["-j", "2"]);
   const whole = await runAndKeep(contender);
-  expectUnder("peak memory", whole.peakBytes, MOST_PAIRS_MEMORY);
-  expectUnder("peak memory, set against a tenth of the rows,", whole.peakBytes, MOST_MEMORY_GROWTH * tenth.peakBytes);
+  expectUnder("peak memory", whole.peakBytes, MAX_PAIRS_MEMORY);
+  expectUnder("peak memory, set against a tenth of the rows,", whole.peakBytes, MAX_MEMORY_GROWTH * tenth.peakBytes);
   const marks = [2 * GiB, 4 * GiB].map((mark) => String(Math.round(mark * scale)));
   const singledOut = await pythonFile(script("check_pairs"), input.path, contender.output, ...marks);
   say(
@@ -46,7 +46,7 @@ async function anndata(scale: number): Promise<Results> {
   const input = await inputOf("wide", { rows: Math.ceil(WIDE_ROWS * scale) }, true);
   const contender = tsv2h5(input, ["--anndata"], "ours.h5ad");
   const measured = await runAndKeep(contender);
-  expectUnder("peak memory", measured.peakBytes, MOST_ANNDATA_MEMORY);
+  expectUnder("peak memory", measured.peakBytes, MAX_ANNDATA_MEMORY);
   await pythonFile(script("check_anndata"), input.path, contender.output);
   say("ok: anndata.read_h5ad gives every value and name");
   return { anndata: { ...sizeOf(input), columns: WIDE_COLUMNS, run: measured } };

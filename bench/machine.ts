@@ -1,5 +1,5 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
-import { GiB } from "../lambda/job/limits.ts";
+import { GiB } from "../core/job/limits.ts";
 import { python } from "../test/support/python.ts";
 import type { Results } from "./results.ts";
 

@@ -1,7 +1,7 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { KiB } from "../lambda/job/limits.ts";
-import { formatBytes } from "../lambda/job/text.ts";
+import { KiB } from "../core/job/limits.ts";
+import { formatBytes } from "../core/job/text.ts";
 import { outputOf } from "../test/support/program.ts";
 import { pythonFile } from "../test/support/python.ts";
 import type { Input } from "./inputs.ts";

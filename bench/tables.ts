@@ -1,5 +1,5 @@
 // The results as Markdown, one block for each place in the docs that shows them.
-import { formatBytes } from "../lambda/job/text.ts";
+import { formatBytes } from "../core/job/text.ts";
 import { CASES, type Case, definitionOf } from "./cases.ts";
 import { type Pairs, PEERS, peakOf, type Results, type Run, ratioOf, ratiosOf, secondsOf } from "./results.ts";
 

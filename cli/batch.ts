@@ -1,24 +1,24 @@
 // `tsv2h5 convert`: one conversion after another, and what is said about each.
 import { existsSync, realpathSync } from "node:fs";
-import { ConversionError, failureOf } from "../lambda/job/errors.ts";
-import { KiB } from "../lambda/job/limits.ts";
-import { parseS3Url } from "../lambda/job/names.ts";
-import { timingsSince } from "../lambda/job/report.ts";
-import { required } from "../lambda/job/required.ts";
-import { checkCombination, type Settings } from "../lambda/job/settings.ts";
-import { counted, excerpt, formatBytes, printable, printableJson } from "../lambda/job/text.ts";
-import { characterEncodingOf } from "../lambda/table/bytes/unpack.ts";
-import { type Conversion, type JobOptions, runJob } from "./convert.ts";
-import { InputFiles } from "./destination.ts";
-import { type FoundInput, findInputs, inTurn, sourceOf } from "./inputs/find.ts";
-import { type Job, jobFor, jobsFor } from "./jobs.ts";
-import type { Thread } from "./local/worker-thread.ts";
-import { Workers } from "./local/workers.ts";
-import { STANDARD_INPUT } from "./locations.ts";
+import { characterEncodingOf } from "../core/input/bytes/unpack.ts";
+import { ConversionError, failureOf } from "../core/job/errors.ts";
+import { KiB } from "../core/job/limits.ts";
+import { parseS3Url } from "../core/job/names.ts";
+import { timingsSince } from "../core/job/report.ts";
+import { required } from "../core/job/required.ts";
+import { checkCombination, type Settings } from "../core/job/settings.ts";
+import { counted, excerpt, formatBytes, printable, printableJson } from "../core/job/text.ts";
+import { type Conversion, type JobOptions, runJob } from "../library/convert/convert.ts";
+import { type Job, jobFor, jobsFor } from "../library/convert/jobs.ts";
+import { stateOfOutput } from "../library/convert/resume.ts";
+import { InputFiles } from "../library/destinations/destination.ts";
+import { PartlyPublished } from "../library/destinations/partly-published.ts";
+import { type FoundInput, findInputs, inTurn, sourceOf } from "../library/inputs/find.ts";
+import { STANDARD_INPUT } from "../library/inputs/locations.ts";
+import type { Thread } from "../library/threads/worker-thread.ts";
+import { Workers } from "../library/threads/workers.ts";
 import { describeError, EXIT, exitStatusOf, say } from "./messages.ts";
-import { PartlyPublished } from "./partly-published.ts";
 import { progressBar } from "./progress.ts";
-import { stateOfOutput } from "./resume.ts";
 
 export interface BatchOptions {
   readonly output?: string;

@@ -1,17 +1,17 @@
 // `tsv2h5 convert --dry-run`: what the samples propose.
 import { tmpdir } from "node:os";
-import { withPairNames } from "../lambda/engine/layout/datasets.ts";
-import { makePlan, proposedColumns } from "../lambda/engine/plan/plan.ts";
-import { dialectOf } from "../lambda/engine/warnings/warnings.ts";
-import { failureOf } from "../lambda/job/errors.ts";
-import { required } from "../lambda/job/required.ts";
-import type { Settings } from "../lambda/job/settings.ts";
-import { counted, printable, printableJson } from "../lambda/job/text.ts";
+import { withPairNames } from "../core/engine/layout/datasets.ts";
+import { makePlan, proposedColumns } from "../core/engine/plan/plan.ts";
+import { dialectOf } from "../core/engine/warnings/warnings.ts";
+import { failureOf } from "../core/job/errors.ts";
+import { required } from "../core/job/required.ts";
+import type { Settings } from "../core/job/settings.ts";
+import { counted, printable, printableJson } from "../core/job/text.ts";
+import { type FoundInput, inTurn, sourceOf } from "../library/inputs/find.ts";
+import { engineInput, withInputs } from "../library/inputs/open.ts";
+import { Scratch } from "../library/scratch.ts";
+import { SIZING } from "../library/threads/assemble.ts";
 import { type BatchOptions, labelOf, sayNotesOf, tablesOf } from "./batch.ts";
-import { type FoundInput, inTurn, sourceOf } from "./inputs/find.ts";
-import { engineInput, withInputs } from "./inputs/open.ts";
-import { SIZING } from "./local/assemble.ts";
-import { Scratch } from "./local/scratch.ts";
 import { describeError, exitStatusOf, say } from "./messages.ts";
 import { describeDialect } from "./reading/description.ts";
 import { grid, shorten } from "./reading/grid.ts";

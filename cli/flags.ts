@@ -1,7 +1,7 @@
 // The settings as flags.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { MOST_WORKERS } from "../lambda/job/limits.ts";
-import { type Flag, parseSettings, SETTINGS, type Settings } from "../lambda/job/settings.ts";
+import { MAX_WORKERS } from "../core/job/limits.ts";
+import { type Flag, parseSettings, SETTINGS, type Settings } from "../core/job/settings.ts";
 
 const UNITS = "KMGT";
 /** The help's headings, by the first setting under each. */
@@ -20,7 +20,7 @@ export function readInteger(text: string): number {
 
 function readJobs(text: string): number {
   const jobs = readInteger(text);
-  if (jobs < 1 || jobs > MOST_WORKERS) throw new InvalidArgumentError(`It must be from 1 to ${MOST_WORKERS}.`);
+  if (jobs < 1 || jobs > MAX_WORKERS) throw new InvalidArgumentError(`It must be from 1 to ${MAX_WORKERS}.`);
   return jobs;
 }
 

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { printable } from "../lambda/job/text.ts";
+import { printable } from "../core/job/text.ts";
 import * as convert from "./commands/convert.ts";
 import * as exporting from "./commands/export.ts";
 import * as head from "./commands/head.ts";

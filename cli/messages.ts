@@ -1,6 +1,6 @@
-import { codeOf, failureOf } from "../lambda/job/errors.ts";
-import { printable } from "../lambda/job/text.ts";
-import { PartlyPublished } from "./partly-published.ts";
+import { codeOf, failureOf } from "../core/job/errors.ts";
+import { printable } from "../core/job/text.ts";
+import { PartlyPublished } from "../library/destinations/partly-published.ts";
 
 /** A message, as opposed to a result: one line on stderr, whatever users' text is in it. */
 export function say(line: string): void {

@@ -1,5 +1,5 @@
-import { formatBytes, printable } from "../lambda/job/text.ts";
-import type { Progress } from "./local/assemble.ts";
+import { formatBytes, printable } from "../core/job/text.ts";
+import type { Progress } from "../library/threads/assemble.ts";
 
 /** One bar for all of a command's jobs. */
 export interface ProgressBar {

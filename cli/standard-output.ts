@@ -1,4 +1,4 @@
-import { codeOf } from "../lambda/job/errors.ts";
+import { codeOf } from "../core/job/errors.ts";
 import { describeError, EXIT, say } from "./messages.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { Effect, Grant, type IGrantable, PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
-import { QUEUE_PREFIX, RECEIPTS_FOLDER } from "../lambda/job/dispatch.ts";
-import type { StepName } from "../lambda/job/payload.ts";
+import { QUEUE_PREFIX, RECEIPTS_FOLDER } from "../lambda/deployment/dispatch.ts";
+import type { StepName } from "../lambda/deployment/payload.ts";
 import type { Area, Areas } from "./buckets.ts";
 
 export type FunctionName = StepName | "trigger" | "watch";

@@ -1,6 +1,6 @@
 import { Stack, Token } from "aws-cdk-lib";
 import { CfnBucket } from "aws-cdk-lib/aws-s3";
-import { type BucketAccess, checkedEncryptionHeader, checkedOwner } from "../lambda/job/bucket-access.ts";
+import { type BucketAccess, checkedEncryptionHeader, checkedOwner } from "../core/job/bucket-access.ts";
 import type { Area, Areas } from "./buckets.ts";
 import type { Tsv2h5PipelineProps } from "./props.ts";
 

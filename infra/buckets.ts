@@ -2,7 +2,7 @@ import { Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
 import type { IKey } from "aws-cdk-lib/aws-kms";
 import * as s3 from "aws-cdk-lib/aws-s3";
 import type { Construct } from "constructs";
-import { DEPLOYMENT_DEFAULTS, prefixesOverlap } from "../lambda/job/deployment.ts";
+import { DEPLOYMENT_DEFAULTS, prefixesOverlap } from "../lambda/deployment/deployment.ts";
 import { checkBuckets } from "./bucket-checks.ts";
 import type { Tsv2h5PipelineProps } from "./props.ts";
 

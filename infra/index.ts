@@ -1,3 +1,3 @@
-export type { Settings } from "../lambda/job/settings.ts";
+export type { Settings } from "../core/job/settings.ts";
 export { Tsv2h5Pipeline } from "./pipeline.ts";
 export type { Tsv2h5PipelineProps } from "./props.ts";

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { Annotations } from "aws-cdk-lib";
 import { StringParameter } from "aws-cdk-lib/aws-ssm";
 import { Construct } from "constructs";
-import { prefixesOverlap } from "../lambda/job/deployment.ts";
-import { signpostPath } from "../lambda/job/dispatch.ts";
+import { prefixesOverlap } from "../lambda/deployment/deployment.ts";
+import { signpostPath } from "../lambda/deployment/dispatch.ts";
 import { type Areas, isSameBucket } from "./buckets.ts";
 
 /**

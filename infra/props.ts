@@ -5,11 +5,11 @@ import type { IKey } from "aws-cdk-lib/aws-kms";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
-import type { EncryptionHeader } from "../lambda/job/bucket-access.ts";
-import { DEPLOYMENT_DEFAULTS, folderPrefix } from "../lambda/job/deployment.ts";
-import { USUAL_CONCURRENCY } from "../lambda/job/fan-out.ts";
-import { MiB } from "../lambda/job/limits.ts";
-import { checkCombination, parseSettings, type Settings } from "../lambda/job/settings.ts";
+import type { EncryptionHeader } from "../core/job/bucket-access.ts";
+import { MiB } from "../core/job/limits.ts";
+import { checkCombination, parseSettings, type Settings } from "../core/job/settings.ts";
+import { DEPLOYMENT_DEFAULTS, folderPrefix } from "../lambda/deployment/deployment.ts";
+import { USUAL_CONCURRENCY } from "../lambda/deployment/fan-out.ts";
 
 export interface Tsv2h5PipelineProps {
   /**

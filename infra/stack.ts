@@ -4,9 +4,9 @@ import { Key } from "aws-cdk-lib/aws-kms";
 import { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Bucket } from "aws-cdk-lib/aws-s3";
 import { Topic } from "aws-cdk-lib/aws-sns";
-import { checkedEncryptionHeader } from "../lambda/job/bucket-access.ts";
-import { s3Url } from "../lambda/job/names.ts";
-import { parseSettings } from "../lambda/job/settings.ts";
+import { checkedEncryptionHeader } from "../core/job/bucket-access.ts";
+import { s3Url } from "../core/job/names.ts";
+import { parseSettings } from "../core/job/settings.ts";
 import { Tsv2h5Pipeline } from "./pipeline.ts";
 import type { Tsv2h5PipelineProps } from "./props.ts";
 

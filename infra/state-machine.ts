@@ -4,9 +4,9 @@ import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import * as sfn from "aws-cdk-lib/aws-stepfunctions";
 import { LambdaInvoke, type LambdaInvokeProps } from "aws-cdk-lib/aws-stepfunctions-tasks";
 import type { Construct } from "constructs";
-import { REPORTED_ERROR } from "../lambda/job/dispatch.ts";
-import { MOST_INLINE_TASKS, STEP_SECONDS } from "../lambda/job/fan-out.ts";
-import { RETRYABLE_ERROR, type StepName } from "../lambda/job/payload.ts";
+import { REPORTED_ERROR } from "../lambda/deployment/dispatch.ts";
+import { MAX_INLINE_TASKS, STEP_SECONDS } from "../lambda/deployment/fan-out.ts";
+import { RETRYABLE_ERROR, type StepName } from "../lambda/deployment/payload.ts";
 
 export const STEP_TIMEOUT = Duration.seconds(STEP_SECONDS);
 export const EXECUTION_TIMEOUT = Duration.hours(24);
@@ -146,7 +146,7 @@ function fanOut(scope: Construct, step: "shard" | "place", fn: IFunction, { conc
   }).itemProcessor(invocation(scope, step, fn, dropResult));
   const inline = new sfn.Map(scope, `each inline ${step}`, {
     ...items,
-    maxConcurrency: Math.min(concurrency, MOST_INLINE_TASKS),
+    maxConcurrency: Math.min(concurrency, MAX_INLINE_TASKS),
   }).itemProcessor(invocation(scope, `inline ${step}`, fn, dropResult, INLINE_RETRIES));
 
   // The Distributed Map has room for every retry. A task that has already succeeded finds its result and returns.
@@ -155,7 +155,7 @@ function fanOut(scope: Construct, step: "shard" | "place", fn: IFunction, { conc
 
   const hasMoreThan = (count: number) => sfn.Condition.isPresent(`$.tasks[${count}]`);
   return new sfn.Choice(scope, `how many ${step} tasks?`)
-    .when(hasMoreThan(MOST_INLINE_TASKS), distributed)
+    .when(hasMoreThan(MAX_INLINE_TASKS), distributed)
     .when(hasMoreThan(1), inline)
     .when(hasMoreThan(0), single)
     .otherwise(after);

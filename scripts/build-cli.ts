@@ -9,7 +9,11 @@ const BUNDLED = ["@petamoriken/float16", "commander", "csv-parse", "p-map", "str
  * requires its packages, only when it is first needed.
  */
 const PROGRAMS: BuildOptions = {
-  entryPoints: { main: "cli/main.ts", worker: "cli/local/worker.ts", "verify-worker": "cli/verify/worker.ts" },
+  entryPoints: {
+    main: "cli/main.ts",
+    worker: "library/threads/worker.ts",
+    "verify-worker": "library/verify/worker.ts",
+  },
   format: "cjs",
   outExtension: { ".js": ".cjs" },
   banner: { js: '"use strict";' },
@@ -18,7 +22,7 @@ const PROGRAMS: BuildOptions = {
 };
 
 const MODULES: BuildOptions = {
-  entryPoints: { cli: "cli/bin.ts", index: "cli/library.ts" },
+  entryPoints: { cli: "cli/bin.ts", index: "library/index.ts" },
   format: "esm",
   splitting: true,
 };

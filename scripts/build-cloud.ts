@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
-import { STEP_NAMES } from "../lambda/job/payload.ts";
+import { STEP_NAMES } from "../lambda/deployment/payload.ts";
 
 /** Builds what the construct deploys and what `replay` runs. The kernel must be built first. */
 export async function buildCloud(): Promise<void> {

@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import { publish } from "./build-cloud.ts";
 import { compileAssembly } from "./compile-assembly.ts";
 
-/** The folders of lambda/table/bytes/codecs/assembly/. */
+/** The folders of core/input/codecs/assembly/. */
 const OWN_DECODERS = ["inflate", "zstd"];
-/** The file that holds xz's WebAssembly. lambda/table/bytes/codecs/xz.ts says why it is taken out. */
+/** The file that holds xz's WebAssembly. core/input/codecs/xz.ts says why it is taken out. */
 const XZ_CARRIER = "node_modules/xz-decompress/dist/package/xz-decompress.js";
 
 /** How every WebAssembly binary starts, in base64. */
@@ -21,7 +21,7 @@ async function extractXz(): Promise<string> {
 
 export async function buildDecoders(): Promise<void> {
   for (const name of OWN_DECODERS) {
-    const entry = `lambda/table/bytes/codecs/assembly/${name}/index.ts`;
+    const entry = `core/input/codecs/assembly/${name}/index.ts`;
     await publish(`dist/decoders/${name}.js`, await compileAssembly(entry));
   }
   await publish("dist/decoders/xz.js", await extractXz());

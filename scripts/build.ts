@@ -4,8 +4,8 @@ import { buildDecoders } from "./build-decoders.ts";
 import { buildNotices } from "./build-notices.ts";
 import { compileAssembly } from "./compile-assembly.ts";
 
-await publish("dist/kernel-binary.js", await compileAssembly("lambda/kernel/assembly/index.ts"));
-await publish("dist/formatter-binary.js", await compileAssembly("cli/reading/assembly/index.ts"));
+await publish("dist/kernel-binary.js", await compileAssembly("core/kernel/assembly/index.ts"));
+await publish("dist/formatter-binary.js", await compileAssembly("library/export/assembly/index.ts"));
 await buildDecoders();
 await buildCloud();
 await buildCommandLine();

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { generate } from "../bench/generate.ts";
-import { counted, formatBytes } from "../lambda/job/text.ts";
+import { counted, formatBytes } from "../core/job/text.ts";
 
 const ROOT = ".cache/demo";
 const BUCKET = `${ROOT}/tsv2h5-demo`;

@@ -1,7 +1,7 @@
 // How large each layout is, and how fast h5py reads it.
 import { rm, stat } from "node:fs/promises";
 import * as v from "valibot";
-import { required } from "../../lambda/job/required.ts";
+import { required } from "../../core/job/required.ts";
 import { outputOf } from "../../test/support/program.ts";
 import { pythonFile } from "../../test/support/python.ts";
 import { type Input, inputOf } from "../inputs.ts";

@@ -54,7 +54,7 @@ function buildVocabulary(): Vocabulary {
 
 let vocabulary: Vocabulary | undefined;
 
-const MOST_WORDS = 400;
+const MAX_WORDS = 400;
 const NONE = -1;
 
 /**
@@ -64,7 +64,7 @@ const NONE = -1;
 export class Prose {
   private readonly random: Random;
   private readonly vocabulary: Vocabulary;
-  private readonly sentence = new Int32Array(MOST_WORDS);
+  private readonly sentence = new Int32Array(MAX_WORDS);
   private count = 0;
 
   constructor(random: Random) {
@@ -76,7 +76,7 @@ export class Prose {
   /** Chooses the words of the next sentence: about `mean` of them, with a long tail. */
   compose(mean: number): void {
     const uniform = () => (this.random.bits() + 1) / 0x40000000;
-    this.count = Math.min(MOST_WORDS, 2 + Math.floor((-Math.log(uniform() * uniform()) * (mean - 1.5)) / 2));
+    this.count = Math.min(MAX_WORDS, 2 + Math.floor((-Math.log(uniform() * uniform()) * (mean - 1.5)) / 2));
     for (let at = 0; at < this.count; at++) this.sentence[at] = this.draw();
   }
 

@@ -1,6 +1,11 @@
-import { DEPLOYMENT_DEFAULTS, type Deployment, folderPrefix, prefixesOverlap } from "../../lambda/job/deployment.ts";
-import { ConversionError } from "../../lambda/job/errors.ts";
-import { excerpt } from "../../lambda/job/text.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { excerpt } from "../../core/job/text.ts";
+import {
+  DEPLOYMENT_DEFAULTS,
+  type Deployment,
+  folderPrefix,
+  prefixesOverlap,
+} from "../../lambda/deployment/deployment.ts";
 
 export interface Prefixes {
   readonly inputPrefix?: string;

@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
 import { ExecutionError, StateMachine, type StateMachineDefinition } from "#interpreter";
-import { KiB } from "../../lambda/job/limits.ts";
-import { STEP_NAMES, type State, type StepName } from "../../lambda/job/payload.ts";
+import { KiB } from "../../core/job/limits.ts";
+import { STEP_NAMES, type State, type StepName } from "../../lambda/deployment/payload.ts";
 
 /** Calls the function of one step. */
 export type Invoke = (step: StepName, payload: unknown) => Promise<unknown>;

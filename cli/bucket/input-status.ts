@@ -1,14 +1,14 @@
 import pMap from "p-map";
 import * as v from "valibot";
-import { isInput, reportKey } from "../../lambda/job/deployment.ts";
-import { ConversionError } from "../../lambda/job/errors.ts";
-import { s3Url } from "../../lambda/job/names.ts";
-import type { Report } from "../../lambda/job/report.ts";
-import { printable } from "../../lambda/job/text.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { s3Url } from "../../core/job/names.ts";
+import type { Report } from "../../core/job/report.ts";
+import { printable } from "../../core/job/text.ts";
+import type { Entry } from "../../core/store/store.ts";
+import { isInput, reportKey } from "../../lambda/deployment/deployment.ts";
 import { queuedRuns } from "../../lambda/steps/intake/queue.ts";
 import { isReportOf, storedReport } from "../../lambda/steps/publish/report-file.ts";
 import { type Progress, progressOf } from "../../lambda/steps/work/progress.ts";
-import type { Entry } from "../../lambda/store/store.ts";
 import type { Target } from "./locate.ts";
 
 /** The status of the object that is now at an input's key. A report of an earlier upload does not count. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { errorOf } from "../../lambda/job/errors.ts";
-import { caughtSchema, firstState, type Run, stateSchema, taskSchema } from "../../lambda/job/payload.ts";
-import type { Report } from "../../lambda/job/report.ts";
+import { errorOf } from "../../core/job/errors.ts";
+import type { Report } from "../../core/job/report.ts";
+import { caughtSchema, firstState, type Run, stateSchema, taskSchema } from "../../lambda/deployment/payload.ts";
 import { abandon, type Context, fail, finish, place, plan, settle, shard, unpack } from "../../lambda/steps/index.ts";
 import { runningReport } from "../../lambda/steps/publish/report-file.ts";
 import { platformFailure, thrownFailure } from "../../lambda/steps/step-error.ts";

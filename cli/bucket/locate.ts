@@ -1,14 +1,14 @@
 import { paginateGetParametersByPath, SSMClient } from "@aws-sdk/client-ssm";
 import * as v from "valibot";
-import { accessFromEnvironment } from "../../lambda/job/bucket-access.ts";
-import { type Deployment, prefixesOverlap } from "../../lambda/job/deployment.ts";
-import { type Dispatch, type Signpost, signpostPath, signpostSchema } from "../../lambda/job/dispatch.ts";
-import { ConversionError } from "../../lambda/job/errors.ts";
-import { parseS3Url, s3Url } from "../../lambda/job/names.ts";
-import { required } from "../../lambda/job/required.ts";
-import { excerpt, printable } from "../../lambda/job/text.ts";
+import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { parseS3Url, s3Url } from "../../core/job/names.ts";
+import { required } from "../../core/job/required.ts";
+import { excerpt, printable } from "../../core/job/text.ts";
+import { s3Client, s3Store } from "../../core/store/s3.ts";
+import { type Deployment, prefixesOverlap } from "../../lambda/deployment/deployment.ts";
+import { type Dispatch, type Signpost, signpostPath, signpostSchema } from "../../lambda/deployment/dispatch.ts";
 import { type Context, storesOf } from "../../lambda/steps/context.ts";
-import { s3Client, s3Store } from "../../lambda/store/s3.ts";
 import { describeError } from "../messages.ts";
 import { oneBucketDeployment } from "./default-deployment.ts";
 

@@ -2,21 +2,22 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { withGrace } from "../../lambda/job/abort.ts";
-import { accessFromEnvironment } from "../../lambda/job/bucket-access.ts";
-import { type Deployment, SETTINGS_FILE } from "../../lambda/job/deployment.ts";
-import { ConversionError, codeOf, failureOf } from "../../lambda/job/errors.ts";
-import { s3Url } from "../../lambda/job/names.ts";
-import type { Report } from "../../lambda/job/report.ts";
-import { printable, printableJson } from "../../lambda/job/text.ts";
+import { withGrace } from "../../core/job/abort.ts";
+import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
+import { ConversionError, codeOf, failureOf } from "../../core/job/errors.ts";
+import { s3Url } from "../../core/job/names.ts";
+import type { Report } from "../../core/job/report.ts";
+import { SETTINGS_FILE } from "../../core/job/settings.ts";
+import { printable, printableJson } from "../../core/job/text.ts";
+import { folderStore } from "../../core/store/folder.ts";
+import type { Store } from "../../core/store/store.ts";
+import type { Deployment } from "../../lambda/deployment/deployment.ts";
 import { type Context, type LogEntry, storesOf } from "../../lambda/steps/index.ts";
 import { type Creation, creationsIn } from "../../lambda/steps/intake/s3-event.ts";
 import { trigger, type Upload, uploadOf } from "../../lambda/steps/intake/trigger.ts";
-import { folderStore } from "../../lambda/store/folder.ts";
-import type { Store } from "../../lambda/store/store.ts";
 import { interruptibly } from "../interrupt.ts";
 import { say } from "../messages.ts";
-import { print } from "../reading/print.ts";
+import { print } from "../print.ts";
 import { oneBucketDeployment, type Prefixes } from "./default-deployment.ts";
 import { type Interruption, runLocally } from "./local-run.ts";
 import { outcomeOf, sayWarnings } from "./report-text.ts";
@@ -95,7 +96,7 @@ async function storeMaker(
   cleanUpSignal: AbortSignal,
 ): Promise<(bucket: string, signal: AbortSignal) => Store> {
   if (root !== undefined) return (bucket, signal) => folderStore(root, bucket, signal);
-  const { s3Client, s3Store } = await import("../../lambda/store/s3.ts");
+  const { s3Client, s3Store } = await import("../../core/store/s3.ts");
   const client = s3Client();
   return (bucket, signal) => s3Store(client, bucket, { ...accessFromEnvironment(), signal, cleanUpSignal });
 }

@@ -1,6 +1,6 @@
-import type { Report } from "../../lambda/job/report.ts";
-import { required } from "../../lambda/job/required.ts";
-import { counted, formatBytes, printable } from "../../lambda/job/text.ts";
+import type { Report } from "../../core/job/report.ts";
+import { required } from "../../core/job/required.ts";
+import { counted, formatBytes, printable } from "../../core/job/text.ts";
 import type { Progress } from "../../lambda/steps/work/progress.ts";
 import { say } from "../messages.ts";
 

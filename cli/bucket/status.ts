@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { s3Url } from "../../lambda/job/names.ts";
-import { counted, printable, printableJson } from "../../lambda/job/text.ts";
+import { s3Url } from "../../core/job/names.ts";
+import { counted, printable, printableJson } from "../../core/job/text.ts";
 import { say } from "../messages.ts";
-import { print } from "../reading/print.ts";
+import { print } from "../print.ts";
 import { type InputStatus, inputsOf, statusesOf } from "./input-status.ts";
 import { locate, type Target } from "./locate.ts";
 import { outcomeOf, progressText, sayWarnings } from "./report-text.ts";
@@ -14,7 +14,7 @@ export interface StatusOptions {
 
 /** How long to wait between polls, and how long an upload's event may take to reach the queue. */
 const PATIENCE = { pollMs: 2000, eventMs: 60_000 };
-const MOST_SHOWN_RUNNING = 4;
+const MAX_SHOWN_RUNNING = 4;
 
 /** Prints each input's status. Returns false if any has failed or, with `wait`, never ended. */
 export async function status(url: string, { wait, json }: StatusOptions): Promise<boolean> {
@@ -67,7 +67,7 @@ export async function untilEnded(target: Target, first: readonly InputStatus[], 
 function progressOfEach(statuses: readonly InputStatus[]): string[] {
   return statuses
     .flatMap(({ entry, progress }) => (progress ? [`${printable(entry.key)} ${progressText(progress)}`] : []))
-    .slice(0, MOST_SHOWN_RUNNING);
+    .slice(0, MAX_SHOWN_RUNNING);
 }
 
 function asLine({ status, entry, report, progress }: InputStatus): string {

@@ -1,18 +1,18 @@
 import { SFNClient } from "@aws-sdk/client-sfn";
 import pMap from "p-map";
+import { ConversionError } from "../../core/job/errors.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import { counted, formatBytes, printable } from "../../core/job/text.ts";
+import type { Entry } from "../../core/store/store.ts";
+import { estimate } from "../../lambda/deployment/cost.ts";
+import type { Dispatch } from "../../lambda/deployment/dispatch.ts";
 import { executionQueue } from "../../lambda/handlers/executions.ts";
-import { estimate } from "../../lambda/job/cost.ts";
-import type { Dispatch } from "../../lambda/job/dispatch.ts";
-import { ConversionError } from "../../lambda/job/errors.ts";
-import type { Settings } from "../../lambda/job/settings.ts";
-import { counted, formatBytes, printable } from "../../lambda/job/text.ts";
 import { settingsFor } from "../../lambda/steps/convert/settings-files.ts";
 import { advance, enqueue } from "../../lambda/steps/intake/queue.ts";
 import { uploadOf } from "../../lambda/steps/intake/trigger.ts";
 import { isCurrentOutput, outputKey } from "../../lambda/steps/publish/output-metadata.ts";
-import type { Entry } from "../../lambda/store/store.ts";
 import { say } from "../messages.ts";
-import { print } from "../reading/print.ts";
+import { print } from "../print.ts";
 import { inputsOf, REQUESTS_AT_ONCE, statusesOf } from "./input-status.ts";
 import { locate, type Target } from "./locate.ts";
 

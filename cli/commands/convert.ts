@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { required } from "../../lambda/job/required.ts";
+import { required } from "../../core/job/required.ts";
+import { startEarly } from "../../library/threads/worker-thread.ts";
 import type { BatchOptions } from "../batch.ts";
 import { addSettingFlags, jobsOption } from "../flags.ts";
 import { interruptibly } from "../interrupt.ts";
-import { startEarly } from "../local/worker-thread.ts";
 
 const HELP = `
 Examples:

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { parseSettings } from "../../lambda/job/settings.ts";
+import { parseSettings } from "../../core/job/settings.ts";
 import { gather, jobsOption } from "../flags.ts";
 
 const HELP = `
@@ -25,7 +25,7 @@ export function register(program: Command): void {
     .addOption(jobsOption())
     .addHelpText("after", HELP)
     .action(async (input: string, others: string[], { jobs, ...given }: { readonly jobs?: number }) => {
-      const { verifyAll } = await import("../verify/batch.ts");
+      const { verifyAll } = await import("../verify.ts");
       const settings = parseSettings(given, (name) => `--${name}`);
       process.exitCode = await verifyAll([input, ...others.slice(0, -1)], others.at(-1) ?? "", settings, jobs);
     });

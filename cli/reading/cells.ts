@@ -1,4 +1,4 @@
-import { type ColumnType, isFloat, TYPES } from "../../lambda/job/column-types.ts";
+import { type ColumnType, isFloat, TYPES } from "../../core/job/column-types.ts";
 
 export type Cell = string | boolean | number | bigint;
 

@@ -1,8 +1,8 @@
-import type { Member, StoredSize } from "../../lambda/encodings/encoding.ts";
-import type { DialectReport } from "../../lambda/job/report.ts";
-import { counted, excerpt, formatBytes, printable, printableJson } from "../../lambda/job/text.ts";
-import type { StoredColumn } from "../../lambda/reader/catalog.ts";
-import type { StoredTable, TableSource } from "../../lambda/reader/table.ts";
+import type { Member, StoredSize } from "../../core/encodings/encoding.ts";
+import type { DialectReport } from "../../core/job/report.ts";
+import { counted, excerpt, formatBytes, printable, printableJson } from "../../core/job/text.ts";
+import type { StoredColumn } from "../../library/reader/catalog.ts";
+import type { StoredTable, TableSource } from "../../library/reader/table.ts";
 import { grid } from "./grid.ts";
 
 interface Holding {

@@ -1,15 +1,15 @@
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { basename } from "node:path";
-import { ConversionError, codeOf } from "../../lambda/job/errors.ts";
-import { parseS3Url } from "../../lambda/job/names.ts";
-import { forShell, printable, printableLines, slicesOf } from "../../lambda/job/text.ts";
-import { checkReplaceable, flushIfReplacing, InputFiles } from "../destination.ts";
+import { ConversionError, codeOf } from "../../core/job/errors.ts";
+import { parseS3Url } from "../../core/job/names.ts";
+import { forShell, printable, printableLines, slicesOf } from "../../core/job/text.ts";
+import { checkReplaceable, flushIfReplacing, InputFiles } from "../../library/destinations/destination.ts";
+import { RoundTrip } from "../../library/export/round-trip.ts";
+import { tsvOf } from "../../library/export/tsv.ts";
+import { withTable } from "../../library/reader/open.ts";
 import { interruptibly } from "../interrupt.ts";
 import { say } from "../messages.ts";
-import { withTable } from "./open.ts";
-import { print } from "./print.ts";
-import { RoundTrip } from "./round-trip.ts";
-import { tsvOf } from "./tsv.ts";
+import { print } from "../print.ts";
 
 interface ExportOptions {
   readonly output?: string;

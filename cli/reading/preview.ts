@@ -1,6 +1,6 @@
-import { isText } from "../../lambda/job/column-types.ts";
-import { counted, printable, slicesOf } from "../../lambda/job/text.ts";
-import type { Table } from "../../lambda/reader/table.ts";
+import { isText } from "../../core/job/column-types.ts";
+import { counted, printable, slicesOf } from "../../core/job/text.ts";
+import type { Table } from "../../library/reader/table.ts";
 import { roundedCellText } from "./cells.ts";
 import { GAP, grid, shorten, widest } from "./grid.ts";
 

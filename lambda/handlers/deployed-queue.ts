@@ -1,8 +1,8 @@
 import { SFNClient } from "@aws-sdk/client-sfn";
 import * as v from "valibot";
-import { DISPATCH_VARIABLE, dispatchSchema } from "../job/dispatch.ts";
+import type { Store } from "../../core/store/store.ts";
+import { DISPATCH_VARIABLE, dispatchSchema } from "../deployment/dispatch.ts";
 import type { Queue } from "../steps/intake/queue.ts";
-import type { Store } from "../store/store.ts";
 import { executionQueue } from "./executions.ts";
 
 let client: SFNClient | undefined;

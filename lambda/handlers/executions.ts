@@ -5,11 +5,11 @@ import {
   StartExecutionCommand,
 } from "@aws-sdk/client-sfn";
 import * as v from "valibot";
-import type { Dispatch } from "../job/dispatch.ts";
-import { firstState, runSchema } from "../job/payload.ts";
-import { required } from "../job/required.ts";
+import { required } from "../../core/job/required.ts";
+import type { Store } from "../../core/store/store.ts";
+import type { Dispatch } from "../deployment/dispatch.ts";
+import { firstState, runSchema } from "../deployment/payload.ts";
 import type { Queue } from "../steps/intake/queue.ts";
-import type { Store } from "../store/store.ts";
 
 /** Returns a queue that is stored in the work bucket and starts each run as a Step Functions execution. */
 export function executionQueue(client: SFNClient, work: Store, { stateMachineArn, filesInFlight }: Dispatch): Queue {

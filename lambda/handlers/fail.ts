@@ -1,4 +1,4 @@
-import { caughtSchema } from "../job/payload.ts";
+import { caughtSchema } from "../deployment/payload.ts";
 import { fail } from "../steps/index.ts";
 import { handlerOf } from "./handler.ts";
 

@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { EventBridgeClient } from "@aws-sdk/client-eventbridge";
 import * as v from "valibot";
-import { DEPLOYMENT_VARIABLE, deploymentSchema } from "../job/deployment.ts";
+import { s3Client, s3Store } from "../../core/store/s3.ts";
+import { DEPLOYMENT_VARIABLE, deploymentSchema } from "../deployment/deployment.ts";
 import { type Context, type Step, storesOf } from "../steps/index.ts";
 import { stepError } from "../steps/step-error.ts";
-import { s3Client, s3Store } from "../store/s3.ts";
 import { withScratch } from "./scratch.ts";
 import { deployedName, detailOf, metricsOf, sendEvent, writeLine } from "./telemetry.ts";
 

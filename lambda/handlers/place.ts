@@ -1,4 +1,4 @@
-import { taskSchema } from "../job/payload.ts";
+import { taskSchema } from "../deployment/payload.ts";
 import { place } from "../steps/index.ts";
 import { handlerOf } from "./handler.ts";
 

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "../job/errors.ts";
+import { codeOf } from "../../core/job/errors.ts";
 
 const FOLDER_NAME = /^tsv2h5-scratch-(\d+)-(\d+)-/;
 // A killed process may have had our process id. The start time tells its folders from ours.

@@ -1,4 +1,4 @@
-import { taskSchema } from "../job/payload.ts";
+import { taskSchema } from "../deployment/payload.ts";
 import { shard } from "../steps/index.ts";
 import { handlerOf } from "./handler.ts";
 

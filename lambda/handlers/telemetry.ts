@@ -1,7 +1,7 @@
 import { type EventBridgeClient, PutEventsCommand } from "@aws-sdk/client-eventbridge";
-import { type Deployment, reportKey } from "../job/deployment.ts";
-import { parseS3Url } from "../job/names.ts";
-import type { Report } from "../job/report.ts";
+import { parseS3Url } from "../../core/job/names.ts";
+import type { Report } from "../../core/job/report.ts";
+import { type Deployment, reportKey } from "../deployment/deployment.ts";
 import type { Backlog } from "../steps/intake/queue.ts";
 
 const NAMESPACE = "tsv2h5";

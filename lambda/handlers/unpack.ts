@@ -1,4 +1,4 @@
-import { stateSchema } from "../job/payload.ts";
+import { stateSchema } from "../deployment/payload.ts";
 import { unpack } from "../steps/index.ts";
 import { handlerOf } from "./handler.ts";
 

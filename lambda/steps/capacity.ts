@@ -1,57 +1,57 @@
 // The limits of a deployment's functions, and the errors for inputs that exceed them.
-import type { Plan, Sizing } from "../engine/index.ts";
-import type { Deployment } from "../job/deployment.ts";
-import { ConversionError } from "../job/errors.ts";
-import { MOST_PLACE_TASKS, MOST_SHARDS, USUAL_SHARD_BYTES } from "../job/fan-out.ts";
-import { GiB } from "../job/limits.ts";
-import { formatBytes } from "../job/text.ts";
-import { TALLY_BYTES } from "../kernel/column-tallies.ts";
-import { MAX_PART_BYTES, MAX_PARTS, MIN_PART_BYTES } from "../store/store.ts";
+import type { Plan, Sizing } from "../../core/engine/index.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { GiB } from "../../core/job/limits.ts";
+import { formatBytes } from "../../core/job/text.ts";
+import { TALLY_BYTES } from "../../core/kernel/column-tallies.ts";
+import { MAX_PART_BYTES, MAX_PARTS, MIN_PART_BYTES } from "../../core/store/store.ts";
+import type { Deployment } from "../deployment/deployment.ts";
+import { MAX_PLACE_TASKS, MAX_SHARDS, USUAL_SHARD_BYTES } from "../deployment/fan-out.ts";
 import { partBytesFor } from "./multipart/part-layout.ts";
 import { SENDER_BUFFERS } from "./multipart/part-sender.ts";
 
 /** Most of a shard may be on disk twice while its HDF5 file is put together, and may outgrow its estimate by half. */
 const SCRATCH_PER_SHARD_BYTE = 3;
 /** A function takes about two minutes to download a range of this size. */
-const MOST_RANGE_BYTES = 8 * GiB;
-const MOST_OBJECT_BYTES = MAX_PARTS * MAX_PART_BYTES;
+const MAX_RANGE_BYTES = 8 * GiB;
+const MAX_OBJECT_BYTES = MAX_PARTS * MAX_PART_BYTES;
 /** The most memory that Lambda gives a function. */
-const MOST_MEMORY_BYTES = 10 * GiB;
+const MAX_MEMORY_BYTES = 10 * GiB;
 /** The rejects file is limited because finish copies it in one invocation. */
-const MOST_REJECTS_BYTES = 10e9;
+const MAX_REJECTS_BYTES = 10e9;
 /**
  * A place task's share of the output, counted in parts of the minimum size. In S3 it is 240 MiB, a little under a
  * shard, so each shard of the usual size gets a task.
  */
 const TASK_IN_MINIMUM_PARTS = 48;
 /** A place task opens its shards one after another, so many small shards are spread over more tasks. */
-const MOST_SHARDS_PER_TASK = 200;
+const MAX_SHARDS_PER_TASK = 200;
 
 /** One function counts the rows for `limit`, and may have to do so twice in its 900 seconds. */
-const MOST_COUNTED_BYTES = 20e9;
+const MAX_COUNTED_BYTES = 20e9;
 
 export const USE_THE_CLI = "convert it on one machine with `tsv2h5 convert`";
 
 const refusal = (message: string) => new ConversionError("limit", message);
 
-export function sizing(mostShards = MOST_SHARDS): Sizing {
+export function sizing(maxShards = MAX_SHARDS): Sizing {
   return {
     shardBytes: (_, growth) => USUAL_SHARD_BYTES / Math.max(1, growth),
-    mostShards,
-    mostCountedBytes: MOST_COUNTED_BYTES,
+    maxShards,
+    maxCountedBytes: MAX_COUNTED_BYTES,
   };
 }
 
 /** Limits the number of shards, because settle holds all their reports at once, and a wide table's are large. */
-export function mostShardsFor({ memoryBytes }: Deployment, { columns }: Plan): number {
+export function maxShardsFor({ memoryBytes }: Deployment, { columns }: Plan): number {
   // A report has tallies for each column. Text that is not variable-length adds two numbers to them.
   const bytesPerColumn = TALLY_BYTES + (columns.every(({ strings }) => strings === "vlen") ? 0 : 2 * 8);
-  return Math.min(MOST_SHARDS, Math.floor(memoryBytes / 8 / (columns.length * bytesPerColumn)));
+  return Math.min(MAX_SHARDS, Math.floor(memoryBytes / 8 / (columns.length * bytesPerColumn)));
 }
 
 export function placeTaskCount(shards: number, shardBytes: number, minPartBytes: number): number {
-  const wanted = Math.max(1, shardBytes / (TASK_IN_MINIMUM_PARTS * minPartBytes), shards / MOST_SHARDS_PER_TASK);
-  return Math.min(MOST_PLACE_TASKS, Math.ceil(wanted));
+  const wanted = Math.max(1, shardBytes / (TASK_IN_MINIMUM_PARTS * minPartBytes), shards / MAX_SHARDS_PER_TASK);
+  return Math.min(MAX_PLACE_TASKS, Math.ceil(wanted));
 }
 
 export function checkInputSize({ maxInputBytes = Infinity }: Deployment, bytes: number): void {
@@ -64,7 +64,7 @@ export function checkPlan(deployment: Deployment, { tables, growth, settings }: 
   for (const { size, shardBytes } of tables) {
     checkOutputSize(deployment, size * growth);
     const rangeBytes = Math.min(size, shardBytes);
-    if (rangeBytes <= MOST_RANGE_BYTES && rangeBytes * growth * SCRATCH_PER_SHARD_BYTE <= deployment.scratchBytes)
+    if (rangeBytes <= MAX_RANGE_BYTES && rangeBytes * growth * SCRATCH_PER_SHARD_BYTE <= deployment.scratchBytes)
       continue;
     const remedy = shardBytes === settings.shardSize ? "give a smaller shardSize" : "split the file";
     const sizes = `${formatBytes(rangeBytes)} of input into about ${formatBytes(rangeBytes * growth)}`;
@@ -77,18 +77,18 @@ export function checkPlan(deployment: Deployment, { tables, growth, settings }: 
  * with the output, and a function holds several at once.
  */
 export function checkOutputSize({ memoryBytes }: Deployment, bytes: number): void {
-  const held = SENDER_BUFFERS * (partBytesFor(bytes, MOST_PLACE_TASKS, MIN_PART_BYTES) + MIN_PART_BYTES);
-  if (bytes <= MOST_OBJECT_BYTES && held <= memoryBytes / 2) return;
-  const remedy = held <= MOST_MEMORY_BYTES / 2 ? "give the deployment more memory, split the file" : "split the file";
+  const held = SENDER_BUFFERS * (partBytesFor(bytes, MAX_PLACE_TASKS, MIN_PART_BYTES) + MIN_PART_BYTES);
+  if (bytes <= MAX_OBJECT_BYTES && held <= memoryBytes / 2) return;
+  const remedy = held <= MAX_MEMORY_BYTES / 2 ? "give the deployment more memory, split the file" : "split the file";
   const why =
-    bytes > MOST_OBJECT_BYTES
+    bytes > MAX_OBJECT_BYTES
       ? "more than one S3 object holds; split the file"
       : `whose parts would not fit in a function; ${remedy}`;
   throw refusal(`the output would be about ${formatBytes(bytes)}, ${why}, or ${USE_THE_CLI}`);
 }
 
 export function checkRejectsSize(bytes: number): void {
-  if (bytes <= MOST_REJECTS_BYTES) return;
+  if (bytes <= MAX_REJECTS_BYTES) return;
   throw refusal(`about ${formatBytes(bytes)} of rows would be skipped; check the settings, or ${USE_THE_CLI}`);
 }
 

@@ -1,7 +1,7 @@
-import type { BucketAccess } from "../job/bucket-access.ts";
-import type { Deployment } from "../job/deployment.ts";
-import type { Report } from "../job/report.ts";
-import type { Store } from "../store/store.ts";
+import type { BucketAccess } from "../../core/job/bucket-access.ts";
+import type { Report } from "../../core/job/report.ts";
+import type { Store } from "../../core/store/store.ts";
+import type { Deployment } from "../deployment/deployment.ts";
 
 export interface LogEntry {
   readonly level: "info" | "error";

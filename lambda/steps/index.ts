@@ -1,8 +1,8 @@
 // The steps of the state machine. intake/ turns events into queued runs, convert/ has the steps from plan to place, and
 // publish/ writes the results. They share work/, a run's stored state, and multipart/, the output's parts.
-import { failureOf } from "../job/errors.ts";
-import type { Caught, Run, State, Task } from "../job/payload.ts";
-import type { Report } from "../job/report.ts";
+import { failureOf } from "../../core/job/errors.ts";
+import type { Report } from "../../core/job/report.ts";
+import type { Caught, Run, State, Task } from "../deployment/payload.ts";
 import type { Context } from "./context.ts";
 import { place as placeStep } from "./convert/place.ts";
 import { plan as planStep } from "./convert/plan.ts";

@@ -1,4 +1,4 @@
-import type { Run, State } from "../job/payload.ts";
+import type { Run, State } from "../deployment/payload.ts";
 import type { RunRound } from "./work/records.ts";
 
 /** How many records are fetched at once where a step needs one from every task. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { Failure } from "../job/errors.ts";
-import { type Caught, FINAL_ERROR, RETRYABLE_ERROR } from "../job/payload.ts";
+import type { Failure } from "../../core/job/errors.ts";
+import { type Caught, FINAL_ERROR, RETRYABLE_ERROR } from "../deployment/payload.ts";
 
 /** A failure, with the build of the step that met it. Release 0.1.0 names no build. */
 export type StepFailure = Failure & { readonly build?: string };

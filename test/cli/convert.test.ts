@@ -4,7 +4,7 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { ConversionError, convert, openTable } from "../../cli/library.ts";
+import { ConversionError, convert, openTable } from "../../library/index.ts";
 import { BIN, cellsOf, workshop } from "../support/outputs.ts";
 import { treeWith } from "../support/tree.ts";
 

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { text } from "node:stream/consumers";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { convert } from "../../cli/library.ts";
 import { exitStatusOf } from "../../cli/messages.ts";
+import { convert } from "../../library/index.ts";
 import { BIN, cellsOf, workshop } from "../support/outputs.ts";
 import { treeWith } from "../support/tree.ts";
 

@@ -5,13 +5,13 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { convert } from "../../cli/convert.ts";
-import { SIZING } from "../../cli/local/assemble.ts";
-import { verify } from "../../cli/verify/verify.ts";
-import { measureStream } from "../../lambda/engine/plan/limited-stream.ts";
-import { makePlan } from "../../lambda/engine/plan/plan.ts";
-import { bufferSource } from "../../lambda/job/source.ts";
-import { PLAIN } from "../../lambda/table/bytes/unpack.ts";
+import { measureStream } from "../../core/engine/plan/limited-stream.ts";
+import { makePlan } from "../../core/engine/plan/plan.ts";
+import { PLAIN } from "../../core/input/bytes/unpack.ts";
+import { bufferSource } from "../../core/job/source.ts";
+import { convert } from "../../library/convert/convert.ts";
+import { SIZING } from "../../library/threads/assemble.ts";
+import { verify } from "../../library/verify/verify.ts";
 import { tarOf, zipOf } from "../support/archives.ts";
 import { convertInBucket } from "../support/bucket-output.ts";
 import { BIN, cellsOf, workshop } from "../support/outputs.ts";
@@ -174,7 +174,7 @@ describe("how much is read", () => {
   });
 
   test("a count that would pass what one function can read is refused", async () => {
-    const plan = (limit) => makePlan([inputOf(bufferSource(TEXT))], { limit }, { ...SIZING, mostCountedBytes: 1e5 });
+    const plan = (limit) => makePlan([inputOf(bufferSource(TEXT))], { limit }, { ...SIZING, maxCountedBytes: 1e5 });
     await expect(plan(1000)).resolves.toBeDefined();
     await expect(plan(100_000)).rejects.toMatchObject({ kind: "limit" });
   });

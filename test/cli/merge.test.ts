@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { convert } from "../../cli/library.ts";
-import { verify } from "../../cli/verify/verify.ts";
+import { convert } from "../../library/index.ts";
+import { verify } from "../../library/verify/verify.ts";
 import { cellsOf, workshop } from "../support/outputs.ts";
 
 const shop = workshop();

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, symlinkSync, truncateSync, utimesSync, writeFi
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { convertAll } from "../../cli/batch.ts";
-import { clearAbandoned, Scratch } from "../../cli/local/scratch.ts";
+import { clearAbandoned, Scratch } from "../../library/scratch.ts";
 import { zipOf } from "../support/archives.ts";
 import { BIN, cellsOf, workshop } from "../support/outputs.ts";
 import { treeWith } from "../support/tree.ts";

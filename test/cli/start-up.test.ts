@@ -1,10 +1,10 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { HALVES } from "../core/input/compressed.ts";
+import { PARTS } from "../core/input/reading.ts";
 import { BIN, runCli, workshop } from "../support/outputs.ts";
 import { outputOf } from "../support/program.ts";
-import { HALVES } from "../table/compressed.ts";
-import { PARTS } from "../table/reading.ts";
 
 const { path } = workshop();
 
@@ -38,5 +38,5 @@ test("the threads that start early for a large file do not keep a refused comman
 test("a plain file loads no decoder, and a compressed one only its own", async () => {
   expect(await decodersLoadedFor(PARTS)).toEqual([]);
   const forXz = await decodersLoadedFor(Buffer.concat(HALVES.xz));
-  expect(forXz).toEqual(["dist/decoders/xz.js", "lambda/table/bytes/codecs/xz.ts"]);
+  expect(forXz).toEqual(["core/input/codecs/xz.ts", "dist/decoders/xz.js"]);
 });

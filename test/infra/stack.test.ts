@@ -6,8 +6,8 @@ import { AwsSolutionsChecks } from "cdk-nag";
 import { describe, expect, it } from "vitest";
 import { builtDefinition, tasksIn } from "../../cli/bucket/execute.ts";
 import { createStack } from "../../infra/stack.ts";
-import { IDLE } from "../../lambda/job/cost.ts";
-import { FINAL_ERROR, STEP_NAMES } from "../../lambda/job/payload.ts";
+import { IDLE } from "../../lambda/deployment/cost.ts";
+import { FINAL_ERROR, STEP_NAMES } from "../../lambda/deployment/payload.ts";
 import { REPLAY_CONCURRENCY } from "../../scripts/synthesize-definition.ts";
 import { allows, appWith, deployed } from "../support/template.ts";
 

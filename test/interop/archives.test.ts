@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { convert } from "../../cli/library.ts";
+import { convert } from "../../library/index.ts";
 import { cellsOf, workshop } from "../support/outputs.ts";
 import { treeWith } from "../support/tree.ts";
 

@@ -7,10 +7,11 @@ import { ListMultipartUploadsCommand, PutBucketVersioningCommand } from "@aws-sd
 import pMap from "p-map";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { generateBuffer } from "../../bench/generate.ts";
+import { s3Store } from "../../core/store/s3.ts";
+import type { Store } from "../../core/store/store.ts";
 import { createStack } from "../../infra/stack.ts";
-import type { StepName } from "../../lambda/job/payload.ts";
-import { s3Store } from "../../lambda/store/s3.ts";
-import type { Store } from "../../lambda/store/store.ts";
+import type { StepName } from "../../lambda/deployment/payload.ts";
+import { bgzfBlocks, HALVES } from "../core/input/compressed.ts";
 import { type Files, tarOf, zipOf } from "../support/archives.ts";
 import { type Cloud, startCloud } from "../support/cloud.ts";
 import { type Minio, startMinio } from "../support/minio.ts";
@@ -18,7 +19,6 @@ import { runProgram } from "../support/program.ts";
 import { pythonJson } from "../support/python.ts";
 import { appWith, deployed } from "../support/template.ts";
 import { startWebhook, type Webhook } from "../support/webhook.ts";
-import { bgzfBlocks, HALVES } from "../table/compressed.ts";
 
 // These tests share one deployment of the default stack, and the last looks back on what all the others did.
 const stack = deployed(createStack(appWith()));

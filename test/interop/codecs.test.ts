@@ -5,8 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
 import { generateBuffer } from "../../bench/generate.ts";
 import { Random } from "../../bench/shapes/random.ts";
-import { convert } from "../../cli/convert.ts";
-import { GiB, KiB } from "../../lambda/job/limits.ts";
+import { GiB, KiB } from "../../core/job/limits.ts";
+import { convert } from "../../library/convert/convert.ts";
 import { BIN, type Cells, cellsOf, runCli, workshop } from "../support/outputs.ts";
 import { runProgram } from "../support/program.ts";
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ListBucketsCommand } from "@aws-sdk/client-s3";
 import { ListExecutionsCommand, ListStateMachinesCommand, SFNClient } from "@aws-sdk/client-sfn";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { s3Client, s3Store } from "../../lambda/store/s3.ts";
+import { s3Client, s3Store } from "../../core/store/s3.ts";
 import { outputOf } from "../support/program.ts";
 import { freePort, untilServing } from "../support/server.ts";
 

@@ -5,10 +5,10 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as v from "valibot";
 import { beforeAll, describe, expect, test } from "vitest";
+import { HALVES } from "../core/input/compressed.ts";
+import { PARTS } from "../core/input/reading.ts";
 import { workshop } from "../support/outputs.ts";
 import { outputOf, runProgram } from "../support/program.ts";
-import { HALVES } from "../table/compressed.ts";
-import { PARTS } from "../table/reading.ts";
 
 const INSTALL_TIMEOUT = 900_000;
 

@@ -4,7 +4,7 @@ import { stat } from "node:fs/promises";
 import { Upload } from "@aws-sdk/lib-storage";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { generate } from "../../bench/generate.ts";
-import { downloadLengths, type Proxy as HttpProxy, startProxy } from "../store/proxy.ts";
+import { downloadLengths, type Proxy as HttpProxy, startProxy } from "../core/store/proxy.ts";
 import { type Minio, startMinio } from "../support/minio.ts";
 import { runCli, workshop } from "../support/outputs.ts";
 import { outputOf } from "../support/program.ts";
@@ -46,7 +46,7 @@ test.each([
   ["plain", 1.5e6],
   ["packed", 4e6],
   ["repacked", 12e6],
-] as const)("40 random rows of the %s file take under %d bytes of it", async (name, mostBytes) => {
+] as const)("40 random rows of the %s file take under %d bytes of it", async (name, maxBytes) => {
   proxy.requests.length = 0;
   const matches = await pythonJson(
     `
@@ -64,7 +64,7 @@ test.each([
   const lengths = downloadLengths(proxy, size);
   const fetched = lengths.reduce((sum, length) => sum + length);
   console.log(`${name}: ${fetched} of ${size} bytes, in ${lengths.length} requests`);
-  expect(fetched).toBeLessThan(mostBytes);
+  expect(fetched).toBeLessThan(maxBytes);
 });
 
 test.each(["fork", "spawn"])("under %s, workers read the same batches from S3 as from the disk", async (method) => {

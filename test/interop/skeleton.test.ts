@@ -1,7 +1,7 @@
 // The skeleton is written byte by byte, so the HDF5 library judges it: reading it, editing it and copying it.
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { buildSkeleton } from "../../lambda/hdf5/write/skeleton.ts";
+import { buildSkeleton } from "../../core/hdf5/write/skeleton.ts";
 import { workshop } from "../support/outputs.ts";
 import { outputOf } from "../support/program.ts";
 import { python } from "../support/python.ts";

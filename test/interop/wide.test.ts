@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { convert } from "../../cli/convert.ts";
+import { convert } from "../../library/convert/convert.ts";
 import { workshop } from "../support/outputs.ts";
 import { outputOf } from "../support/program.ts";
 

@@ -4,10 +4,10 @@ import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { generateBuffer } from "../../bench/generate.ts";
-import { KiB, MiB } from "../../lambda/job/limits.ts";
-import { bufferSource } from "../../lambda/job/source.ts";
-import { codecOf } from "../../lambda/table/bytes/codecs/index.ts";
-import { RUNS, seeded, TEXTS, withChanges } from "../table/compressible.ts";
+import { codecOf } from "../../core/input/codecs/index.ts";
+import { KiB, MiB } from "../../core/job/limits.ts";
+import { bufferSource } from "../../core/job/source.ts";
+import { RUNS, seeded, TEXTS, withChanges } from "../core/input/compressible.ts";
 
 const zstd = (flags: string[], input: Buffer) => execFileSync("zstd", ["-c", ...flags], { input, maxBuffer: Infinity });
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Settings } from "../../lambda/job/settings.ts";
-import { drop, newBucket, reportOf, runToEnd, scratchFolder } from "../steps/bucket.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import { drop, newBucket, reportOf, runToEnd, scratchFolder } from "../lambda/steps/bucket.ts";
 
 /** Takes a table through the bucket's steps, with small parts. Gives the report, and the path of a copy of any output. */
 export async function convertInBucket(body: string | Uint8Array, settings: Settings) {

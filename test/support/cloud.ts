@@ -8,8 +8,8 @@ import { json } from "node:stream/consumers";
 import { MessageChannel, Worker } from "node:worker_threads";
 import * as v from "valibot";
 import { execute, type Invoke } from "../../cli/bucket/execute.ts";
-import { MOST_INLINE_TASKS } from "../../lambda/job/fan-out.ts";
-import { caughtSchema, type StepName, stateSchema } from "../../lambda/job/payload.ts";
+import { MAX_INLINE_TASKS } from "../../lambda/deployment/fan-out.ts";
+import { caughtSchema, type StepName, stateSchema } from "../../lambda/deployment/payload.ts";
 import type { Minio } from "./minio.ts";
 import { startPolicyGate, type Use } from "./policy-gate.ts";
 import { listen } from "./server.ts";
@@ -72,7 +72,7 @@ export async function startCloud(minio: Minio, stack: Deployed) {
       const isMasked =
         step === "fail" &&
         (last === "shard" || last === "place") &&
-        v.parse(stateSchema, payload).tasks.length > MOST_INLINE_TASKS;
+        v.parse(stateSchema, payload).tasks.length > MAX_INLINE_TASKS;
       if (step !== "fail") last = step;
       const error = { Error: "States.ExceedToleratedFailureThreshold", Cause: "The failure threshold was exceeded" };
       return invoke(step, isMasked ? { ...v.parse(caughtSchema, payload), error } : payload);

@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
 import { afterAll } from "vitest";
-import { convert } from "../../cli/convert.ts";
 import { addSettingFlags } from "../../cli/flags.ts";
-import { openTable } from "../../lambda/reader/table.ts";
+import { convert } from "../../library/convert/convert.ts";
+import { openTable } from "../../library/reader/table.ts";
 import { type Outcome, runProgram } from "./program.ts";
 
 export const BIN = resolve("dist/cli.js");

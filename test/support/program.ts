@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { codeOf } from "../../lambda/job/errors.ts";
+import { codeOf } from "../../core/job/errors.ts";
 
 export interface ProgramOptions {
   /** How to install the program, for when it is missing. */

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type Server } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../../lambda/job/errors.ts";
+import { codeOf } from "../../core/job/errors.ts";
 
 /** Makes a server listen on a free loopback port, and gives the port. */
 export async function listen(server: Server): Promise<number> {

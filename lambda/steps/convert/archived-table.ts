@@ -1,14 +1,15 @@
 // The one table of a source that is an archive.
-import { LISTED_NAMES, MiB } from "../../job/limits.ts";
-import { required } from "../../job/required.ts";
-import type { Settings } from "../../job/settings.ts";
-import type { Source } from "../../job/source.ts";
-import { type ArchiveKind, type Member, severalTables } from "../../table/archives/archive.ts";
-import { openArchive, refuseNested } from "../../table/archives/index.ts";
-import { TableFinder } from "../../table/archives/tables.ts";
+
+import { type ArchiveKind, type Member, severalTables } from "../../../core/input/archives/archive.ts";
+import { openArchive, refuseNested } from "../../../core/input/archives/index.ts";
+import { TableFinder } from "../../../core/input/archives/tables.ts";
+import { LISTED_NAMES, MiB } from "../../../core/job/limits.ts";
+import { required } from "../../../core/job/required.ts";
+import type { Settings } from "../../../core/job/settings.ts";
+import type { Source } from "../../../core/job/source.ts";
 
 /** How much more of a compressed tar is unpacked only to name further tables in an error. */
-const MOST_LISTED_BYTES = 256 * MiB;
+const MAX_LISTED_BYTES = 256 * MiB;
 const REMEDY = "a bucket converts only one, so choose it with the setting member (--member), or use tsv2h5 convert";
 
 export interface ArchivedTable {
@@ -25,10 +26,10 @@ export async function withArchivedTable<T>(
   file: Source,
   kind: ArchiveKind,
   settings: Settings,
-  mostWindowBytes: number,
+  maxWindowBytes: number,
   use: (table: ArchivedTable) => Promise<T>,
 ): Promise<T> {
-  const archive = await openArchive(file, kind, mostWindowBytes);
+  const archive = await openArchive(file, kind, maxWindowBytes);
   const isInOrder = archive.access === "in order";
   const finder = new TableFinder(archive, settings);
   const tables = finder.tables();
@@ -37,7 +38,7 @@ export async function withArchivedTable<T>(
     const found = [first];
     for await (const table of tables) {
       found.push(table);
-      const isFar = isInOrder && table.position + table.size > first.position + first.size + MOST_LISTED_BYTES;
+      const isFar = isInOrder && table.position + table.size > first.position + first.size + MAX_LISTED_BYTES;
       // Each of a tar's headers takes a request, while a zip's are all in one place.
       if (isFar || (kind === "tar" && found.length === LISTED_NAMES)) break;
     }

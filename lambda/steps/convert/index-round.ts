@@ -1,10 +1,10 @@
 // The round in which shard tasks index a BGZF source, so that later rounds can read its text where it lies.
 import pMap from "p-map";
-import { cut } from "../../engine/plan/plan.ts";
-import { MOST_SHARDS, USUAL_SHARD_BYTES } from "../../job/fan-out.ts";
-import type { Run, State } from "../../job/payload.ts";
-import { required } from "../../job/required.ts";
-import { indexRange, joinIndexes, type RangeIndex } from "../../table/bytes/block-index.ts";
+import { cut } from "../../../core/engine/plan/plan.ts";
+import { indexRange, joinIndexes, type RangeIndex } from "../../../core/input/bytes/block-index.ts";
+import { required } from "../../../core/job/required.ts";
+import { MAX_SHARDS, USUAL_SHARD_BYTES } from "../../deployment/fan-out.ts";
+import type { Run, State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { handOver, RECORDS_AT_ONCE } from "../next-state.ts";
 import { blockIndexKey, type IndexRound, type RunSetup, rangeIndexKey } from "../work/records.ts";
@@ -12,7 +12,7 @@ import { WorkArea } from "../work/work-area.ts";
 import { openSource, using } from "./source-text.ts";
 
 export function planIndexRound({ sourceBytes, settings }: RunSetup): IndexRound {
-  const rangeBytes = Math.max(settings.shardSize ?? USUAL_SHARD_BYTES, Math.ceil(sourceBytes / MOST_SHARDS));
+  const rangeBytes = Math.max(settings.shardSize ?? USUAL_SHARD_BYTES, Math.ceil(sourceBytes / MAX_SHARDS));
   return { does: "index", sourceBytes, ranges: cut(0, sourceBytes, rangeBytes) };
 }
 

@@ -1,6 +1,6 @@
-import { placeChunks, rejectsFile } from "../../engine/index.ts";
-import type { Task } from "../../job/payload.ts";
-import { required } from "../../job/required.ts";
+import { placeChunks, rejectsFile } from "../../../core/engine/index.ts";
+import { required } from "../../../core/job/required.ts";
+import type { Task } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { heapAddresses, openHeaps, openShard } from "../multipart/assembly.ts";
 import { ifLost, PartSender } from "../multipart/part-sender.ts";

@@ -1,12 +1,12 @@
-import { detectByteFormat, isPlainUtf8, unpack } from "../../engine/index.ts";
-import type { Run, State } from "../../job/payload.ts";
-import { type Source, slice } from "../../job/source.ts";
-import type { ArchiveKind } from "../../table/archives/archive.ts";
-import { archiveKindOf } from "../../table/archives/index.ts";
-import { checkNotCut, startsAsBgzf } from "../../table/bytes/codecs/bgzf.ts";
-import { SIGNATURE_BYTES } from "../../table/bytes/codecs/codec.ts";
-import { detectCompression } from "../../table/bytes/codecs/index.ts";
-import { checkInputSize, checkPlan, mostShardsFor, sizing } from "../capacity.ts";
+import { detectByteFormat, isPlainUtf8, unpack } from "../../../core/engine/index.ts";
+import type { ArchiveKind } from "../../../core/input/archives/archive.ts";
+import { archiveKindOf } from "../../../core/input/archives/index.ts";
+import { checkNotCut, startsAsBgzf } from "../../../core/input/codecs/bgzf.ts";
+import { SIGNATURE_BYTES } from "../../../core/input/codecs/codec.ts";
+import { detectCompression } from "../../../core/input/codecs/index.ts";
+import { type Source, slice } from "../../../core/job/source.ts";
+import type { Run, State } from "../../deployment/payload.ts";
+import { checkInputSize, checkPlan, maxShardsFor, sizing } from "../capacity.ts";
 import type { Context } from "../context.ts";
 import { beginRound, handOver } from "../next-state.ts";
 import { checkReplaceable, outputKey } from "../publish/output-metadata.ts";
@@ -17,7 +17,7 @@ import { withArchivedTable } from "./archived-table.ts";
 import { planIndexRound } from "./index-round.ts";
 import { settingsFor } from "./settings-files.ts";
 import { canOpenText, inputOf, openSource, openText, planText, using } from "./source-text.ts";
-import { checkUnpackedSize, mostTextBytes, mostWindowBytes } from "./unpack-limits.ts";
+import { checkUnpackedSize, maxTextBytes, maxWindowBytes } from "./unpack-limits.ts";
 
 /**
  * Fixes a run's settings and cuts its text into ranges. If the source is compressed, archived or not UTF-8, plan is
@@ -33,7 +33,7 @@ export async function plan(context: Context, state: State): Promise<State> {
     return beginRound(run, round, await work.write(roundKey(round), planIndexRound(setup)));
   if (!(await canOpenText(work, setup))) {
     if (setup.settings.limit === undefined)
-      checkUnpackedSize(setup.archive?.memberBytes ?? setup.sourceBytes, mostTextBytes(context.deployment, setup));
+      checkUnpackedSize(setup.archive?.memberBytes ?? setup.sourceBytes, maxTextBytes(context.deployment, setup));
     return handOver(state, "unpack");
   }
   return beginRound(run, round, await work.once(roundKey(round), () => firstRound(context, run, setup, round)));
@@ -74,7 +74,7 @@ async function setUpArchive(
 ): Promise<RunSetup> {
   const { settings } = known;
   const compression = kind === "zip" ? "gzip" : detectCompression(await slice(file, 0, SIGNATURE_BYTES));
-  return withArchivedTable(file, kind, settings, mostWindowBytes(context.deployment), async (table) => {
+  return withArchivedTable(file, kind, settings, maxWindowBytes(context.deployment), async (table) => {
     const { name, source } = table;
     // Only unpack may read a whole compressed tar.
     if (!table.isInOrder) await table.checkRest();
@@ -90,8 +90,8 @@ async function firstRound(context: Context, run: Run, setup: RunSetup, round: nu
   const rangesOf = ({ tables }: ReadRound["plan"]) => tables.flatMap((table) => table.ranges);
   const plan = await using(await openText(context, run, inputOf(setup)), async (text) => {
     const usual = await planText(context, run, setup, text, sizing());
-    const mostShards = mostShardsFor(context.deployment, usual);
-    return rangesOf(usual).length <= mostShards ? usual : planText(context, run, setup, text, sizing(mostShards));
+    const maxShards = maxShardsFor(context.deployment, usual);
+    return rangesOf(usual).length <= maxShards ? usual : planText(context, run, setup, text, sizing(maxShards));
   });
   checkPlan(context.deployment, plan);
   return { does: "read", plan, rounds: rangesOf(plan).map(() => round) };

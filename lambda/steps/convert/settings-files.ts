@@ -1,9 +1,9 @@
-import { type Deployment, SETTINGS_FILE } from "../../job/deployment.ts";
-import { ConversionError, failureOf } from "../../job/errors.ts";
-import { MiB } from "../../job/limits.ts";
-import { checkCombination, parseSettings, type Settings } from "../../job/settings.ts";
-import { formatBytes, printable } from "../../job/text.ts";
-import type { Store } from "../../store/store.ts";
+import { ConversionError, failureOf } from "../../../core/job/errors.ts";
+import { MiB } from "../../../core/job/limits.ts";
+import { checkCombination, parseSettings, SETTINGS_FILE, type Settings } from "../../../core/job/settings.ts";
+import { formatBytes, printable } from "../../../core/job/text.ts";
+import type { Store } from "../../../core/store/store.ts";
+import type { Deployment } from "../../deployment/deployment.ts";
 
 /** A settings file of this size can name and type every column of the widest table. */
 const MAX_SETTINGS_BYTES = 16 * MiB;

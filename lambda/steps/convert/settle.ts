@@ -3,14 +3,14 @@ import {
   buildSkeleton,
   type EarlierResult,
   type Layout,
-  MOST_ROUNDS,
+  MAX_ROUNDS,
   paddingHeap,
   settle as settleShards,
   withPadding,
-} from "../../engine/index.ts";
-import type { Run, State } from "../../job/payload.ts";
-import { required } from "../../job/required.ts";
-import { type ObjectSource, supersededError } from "../../store/store.ts";
+} from "../../../core/engine/index.ts";
+import { required } from "../../../core/job/required.ts";
+import { type ObjectSource, supersededError } from "../../../core/store/store.ts";
+import type { Run, State } from "../../deployment/payload.ts";
 import { checkRejectsSize, sizing } from "../capacity.ts";
 import type { Context } from "../context.ts";
 import { openStoredShard, planPlaceTasks } from "../multipart/assembly.ts";
@@ -32,7 +32,7 @@ import { WorkArea } from "../work/work-area.ts";
 import { settleIndexRound } from "./index-round.ts";
 import { inputOf, openText, planText, using } from "./source-text.ts";
 
-export const MOST_MULTIPARTS = 3;
+export const MAX_MULTIPARTS = 3;
 const CONTENT_TYPE = "application/x-hdf5";
 
 /** Decides what the next round does: read some ranges again, or place the shards in a new multipart upload. */
@@ -77,7 +77,7 @@ async function afterReadRound(
       settled.layout,
       reports.map((report) => report.file),
     );
-  if (round >= MOST_ROUNDS) throw new Error(`the shards still disagree after ${round + 1} rounds`);
+  if (round >= MAX_ROUNDS) throw new Error(`the shards still disagree after ${round + 1} rounds`);
   const { ranges } = required(settled.plan.tables[0], "the run's table");
   // Only the reports that are still valid are left, perhaps none. The other ranges are read again in the next round.
   const roundOf = (range: number) => settled.reports[0]?.[range]?.round ?? round + 1;
@@ -110,7 +110,7 @@ async function assemble(
 
 async function afterLostMultipart(context: Context, run: Run, round: number, last: PlaceRound): Promise<PlaceRound> {
   const lostMultiparts = last.lostMultiparts + 1;
-  if (lostMultiparts >= MOST_MULTIPARTS)
+  if (lostMultiparts >= MAX_MULTIPARTS)
     throw new Error(`the output's multipart upload was lost ${lostMultiparts} times`);
   await context.output.abortMultipart(await new WorkArea(context, run).read(multipartKey(round)));
   return { ...last, lostMultiparts };

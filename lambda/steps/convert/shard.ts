@@ -1,6 +1,6 @@
-import { runShardToFile } from "../../engine/index.ts";
-import { failureOf } from "../../job/errors.ts";
-import type { Task } from "../../job/payload.ts";
+import { runShardToFile } from "../../../core/engine/index.ts";
+import { failureOf } from "../../../core/job/errors.ts";
+import type { Task } from "../../deployment/payload.ts";
 import { scratchFullError } from "../capacity.ts";
 import type { Context } from "../context.ts";
 import { rangeIndexKey, roundKey, type ShardResult, shardKey } from "../work/records.ts";

@@ -1,20 +1,20 @@
 // What one invocation of unpack can do in its time and its memory.
-import type { ByteFormat } from "../../engine/index.ts";
-import type { Deployment } from "../../job/deployment.ts";
-import { ConversionError } from "../../job/errors.ts";
-import { coreShare, NETWORK_BYTES_PER_SECOND, STEP_SECONDS } from "../../job/fan-out.ts";
-import { MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
-import { formatBytes } from "../../job/text.ts";
-import { codecOf } from "../../table/bytes/codecs/index.ts";
-import { TRANSCODED_BYTES_PER_SECOND } from "../../table/bytes/unpack.ts";
-import { CR, LF } from "../../table/rows/syntax.ts";
+import type { ByteFormat } from "../../../core/engine/index.ts";
+import { TRANSCODED_BYTES_PER_SECOND } from "../../../core/input/bytes/unpack.ts";
+import { codecOf } from "../../../core/input/codecs/index.ts";
+import { CR, LF } from "../../../core/input/rows/syntax.ts";
+import { ConversionError } from "../../../core/job/errors.ts";
+import { MAX_ROW_BYTES, MiB } from "../../../core/job/limits.ts";
+import { formatBytes } from "../../../core/job/text.ts";
+import type { Deployment } from "../../deployment/deployment.ts";
+import { coreShare, NETWORK_BYTES_PER_SECOND, STEP_SECONDS } from "../../deployment/fan-out.ts";
 import { USE_THE_CLI } from "../capacity.ts";
 import type { RunSetup } from "../work/records.ts";
 
 /** The time that the limit on size counts on. The rest is for a core or a network that is slower than measured. */
 const PLANNED_SECONDS = STEP_SECONDS - 100;
 /** The time that the text may really take. The rest is for starting, and for completing the upload. */
-const MOST_SECONDS = STEP_SECONDS - 30;
+const MAX_SECONDS = STEP_SECONDS - 30;
 /** Before this, the rate says more about starting than about the file. */
 const SECONDS_TO_JUDGE = 20;
 /** Node, the bundle and the parts that are being uploaded. */
@@ -25,7 +25,7 @@ const LEAST_WINDOW_BYTES = 64 * MiB;
 const REMEDY = `upload it as UTF-8, plain or compressed with bgzip, or ${USE_THE_CLI}`;
 
 /** Downloading, unpacking and uploading are added up, although they overlap in part. */
-export function mostUnpackedBytes({ memoryBytes }: Deployment, byteFormat: ByteFormat): number {
+export function maxUnpackedBytes({ memoryBytes }: Deployment, byteFormat: ByteFormat): number {
   const { bytesPerSecond, usualRatio } = codecOf(byteFormat);
   const work = 1 / bytesPerSecond + (byteFormat.encoding === "utf-8" ? 0 : 1 / TRANSCODED_BYTES_PER_SECOND);
   const network = (1 / usualRatio + 1) / NETWORK_BYTES_PER_SECOND;
@@ -33,24 +33,24 @@ export function mostUnpackedBytes({ memoryBytes }: Deployment, byteFormat: ByteF
 }
 
 /** An archive's own compression may be slower than its table's. */
-export function mostTextBytes(deployment: Deployment, { byteFormat, archive }: RunSetup): number {
+export function maxTextBytes(deployment: Deployment, { byteFormat, archive }: RunSetup): number {
   const formats = archive ? [byteFormat, { ...byteFormat, compression: archive.compression }] : [byteFormat];
-  return Math.min(...formats.map((format) => mostUnpackedBytes(deployment, format)));
+  return Math.min(...formats.map((format) => maxUnpackedBytes(deployment, format)));
 }
 
-export function mostWindowBytes({ memoryBytes }: Deployment): number {
+export function maxWindowBytes({ memoryBytes }: Deployment): number {
   return Math.max(LEAST_WINDOW_BYTES, memoryBytes - OTHER_MEMORY_BYTES);
 }
 
-export function checkUnpackedSize(bytes: number, mostBytes: number): void {
-  if (bytes <= mostBytes) return;
-  const most = formatBytes(mostBytes);
+export function checkUnpackedSize(bytes: number, maxBytes: number): void {
+  if (bytes <= maxBytes) return;
+  const most = formatBytes(maxBytes);
   throw new ConversionError("limit", `one function cannot unpack more than ${most} from such a file; ${REMEDY}`);
 }
 
 function checkPace(seconds: number, shareRead: number): void {
   const expected = seconds / shareRead;
-  if (seconds < SECONDS_TO_JUDGE || expected <= MOST_SECONDS) return;
+  if (seconds < SECONDS_TO_JUDGE || expected <= MAX_SECONDS) return;
   const times = `about ${Math.ceil(expected / 60)} minutes, and one function has ${STEP_SECONDS / 60} for all its work`;
   throw new ConversionError("limit", `unpacking the file would take ${times}; ${REMEDY}`);
 }
@@ -71,7 +71,7 @@ function checkLineLength(bytes: number): void {
  */
 export async function* withinLimits(
   text: AsyncIterable<Buffer>,
-  mostBytes: number,
+  maxBytes: number,
   shareRead: () => number,
 ): AsyncGenerator<Buffer> {
   const started = performance.now();
@@ -79,7 +79,7 @@ export async function* withinLimits(
   for await (const piece of text) {
     bytes += piece.length;
     unbroken = piece.includes(LF) || piece.includes(CR) ? 0 : unbroken + piece.length;
-    checkUnpackedSize(bytes, mostBytes);
+    checkUnpackedSize(bytes, maxBytes);
     checkLineLength(unbroken);
     checkPace((performance.now() - started) / 1000, shareRead());
     yield piece;

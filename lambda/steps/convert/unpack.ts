@@ -1,16 +1,16 @@
-import { LIMITED_PIECE_BYTES, measureStream, startOfStream } from "../../engine/plan/limited-stream.ts";
-import { MiB } from "../../job/limits.ts";
-import type { State } from "../../job/payload.ts";
-import { type Source, watched } from "../../job/source.ts";
-import { codecOf } from "../../table/bytes/codecs/index.ts";
-import { toUtf8 } from "../../table/bytes/unpack.ts";
+import { LIMITED_PIECE_BYTES, measureStream, startOfStream } from "../../../core/engine/plan/limited-stream.ts";
+import { toUtf8 } from "../../../core/input/bytes/unpack.ts";
+import { codecOf } from "../../../core/input/codecs/index.ts";
+import { MiB } from "../../../core/job/limits.ts";
+import { type Source, watched } from "../../../core/job/source.ts";
+import type { State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { handOver } from "../next-state.ts";
 import { setupKey, skippedKey, unpackedKey } from "../work/records.ts";
 import { type Blob, WorkArea } from "../work/work-area.ts";
 import { withArchivedTable } from "./archived-table.ts";
 import { openSource, using } from "./source-text.ts";
-import { mostTextBytes, mostWindowBytes, withinLimits } from "./unpack-limits.ts";
+import { maxTextBytes, maxWindowBytes, withinLimits } from "./unpack-limits.ts";
 
 /** A source, and how much of it has been read, from 0 to 1. */
 function metered(whole: Source): { readonly source: Source; readonly share: () => number } {
@@ -29,11 +29,11 @@ export async function unpack(context: Context, state: State): Promise<State> {
   const { byteFormat, sourceBytes, archive, settings } = setup;
   const { limit } = settings;
   // With a limit, the text is unpacked twice: first to see how much of it is needed.
-  const mostBytes = mostTextBytes(deployment, setup) / (limit === undefined ? 1 : 2);
-  const windowBytes = mostWindowBytes(deployment);
+  const maxBytes = maxTextBytes(deployment, setup) / (limit === undefined ? 1 : 2);
+  const windowBytes = maxWindowBytes(deployment);
   function textOf(source: Source, pieceBytes: number, shareRead: () => number): AsyncIterable<Buffer> {
     const bytes = codecOf(byteFormat).stream(source, pieceBytes, windowBytes);
-    return withinLimits(toUtf8(bytes, source, byteFormat), mostBytes, shareRead);
+    return withinLimits(toUtf8(bytes, source, byteFormat), maxBytes, shareRead);
   }
   async function limitedText(source: Source, rows: number): Promise<AsyncIterable<Buffer>> {
     // Nothing tells how much is still to come, so only the time already taken counts.
@@ -43,7 +43,7 @@ export async function unpack(context: Context, state: State): Promise<State> {
   }
   async function upload(source: Source, shareRead: () => number): Promise<Blob> {
     const text = limit === undefined ? textOf(source, MiB, shareRead) : await limitedText(source, limit);
-    return work.upload("text", "tsv", text, mostBytes);
+    return work.upload("text", "tsv", text, maxBytes);
   }
   await work.once(unpackedKey, () =>
     using(openSource(context, state.run, sourceBytes), (object) => {

@@ -12,10 +12,10 @@
 import { createHash } from "node:crypto";
 import pMap from "p-map";
 import * as v from "valibot";
-import { QUEUE_PREFIX } from "../../job/dispatch.ts";
-import { type Run, runSchema } from "../../job/payload.ts";
-import { required } from "../../job/required.ts";
-import { type Store, unchanged } from "../../store/store.ts";
+import { required } from "../../../core/job/required.ts";
+import { type Store, unchanged } from "../../../core/store/store.ts";
+import { QUEUE_PREFIX } from "../../deployment/dispatch.ts";
+import { type Run, runSchema } from "../../deployment/payload.ts";
 import type { Upload } from "./trigger.ts";
 
 export interface Queue {
@@ -34,7 +34,7 @@ const ENDED = `${QUEUE_PREFIX}ended/`;
 
 export const REQUESTS_AT_ONCE = 32;
 /** How many runs one sweep reviews. */
-const MOST_REVIEWS = 10_000;
+const MAX_REVIEWS = 10_000;
 
 // An ETag depends on the bytes alone. Without the revision, the slots could return to an earlier ETag, and an outdated
 // conditional write would succeed.
@@ -97,7 +97,7 @@ export async function reviewEnded(
   const due: { readonly key: string; readonly endedAt: number }[] = [];
   for await (const { key } of store.list(ENDED)) {
     const endedAt = Number.parseInt(key.slice(ENDED.length), 10);
-    if (endedAt >= before || due.push({ key, endedAt }) >= MOST_REVIEWS) break;
+    if (endedAt >= before || due.push({ key, endedAt }) >= MAX_REVIEWS) break;
   }
   const reviewOne = async ({ key, endedAt }: (typeof due)[number]) => {
     const note = await store.get(key);
@@ -146,7 +146,7 @@ async function fillSlots({ store, filesInFlight }: Queue, kept: readonly Run[]) 
 }
 
 /** Counting stops here, after 100 pages of a listing. */
-const MOST_COUNTED = 100_000;
+const MAX_COUNTED = 100_000;
 
 export interface Backlog {
   readonly tickets: number;
@@ -158,7 +158,7 @@ export async function backlogOf(store: Store, now: number): Promise<Backlog> {
   let [tickets, oldest] = [0, now];
   for await (const { key } of store.list(WAITING)) {
     oldest = Math.min(oldest, Number.parseInt(key.slice(WAITING.length), 10));
-    if (++tickets >= MOST_COUNTED) break;
+    if (++tickets >= MAX_COUNTED) break;
   }
   return { tickets, oldestSeconds: Math.round((now - oldest) / 1000) };
 }

@@ -8,8 +8,8 @@
  */
 import { createHash } from "node:crypto";
 import * as v from "valibot";
-import { RECEIPTS_FOLDER } from "../../job/dispatch.ts";
-import { type Entry, unchanged } from "../../store/store.ts";
+import { type Entry, unchanged } from "../../../core/store/store.ts";
+import { RECEIPTS_FOLDER } from "../../deployment/dispatch.ts";
 import type { Context } from "../context.ts";
 import { CLOCK_SLACK_MS, CONDITIONAL_TRIES, contendedError } from "../publish/report-file.ts";
 import { encoded, enqueue, stored, uploadSchema } from "./queue.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ConversionError } from "../../job/errors.ts";
+import { ConversionError } from "../../../core/job/errors.ts";
 
 /** An object that an event says was created. */
 export interface Creation {

@@ -4,11 +4,11 @@
  */
 import pMap from "p-map";
 import * as v from "valibot";
-import { isInput } from "../../job/deployment.ts";
-import { QUEUE_PREFIX } from "../../job/dispatch.ts";
-import { MiB } from "../../job/limits.ts";
-import { s3Url } from "../../job/names.ts";
-import { type Entry, unchanged } from "../../store/store.ts";
+import { MiB } from "../../../core/job/limits.ts";
+import { s3Url } from "../../../core/job/names.ts";
+import { type Entry, unchanged } from "../../../core/store/store.ts";
+import { isInput } from "../../deployment/deployment.ts";
+import { QUEUE_PREFIX } from "../../deployment/dispatch.ts";
 import type { Context } from "../context.ts";
 import { CLOCK_SLACK_MS, isReportOf, readReport } from "../publish/report-file.ts";
 import { encoded, type Queue, queuedRuns, REQUESTS_AT_ONCE, stored } from "./queue.ts";

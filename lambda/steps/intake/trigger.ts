@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { type Deployment, isInput } from "../../job/deployment.ts";
-import type { Run } from "../../job/payload.ts";
-import type { Store } from "../../store/store.ts";
+import type { Store } from "../../../core/store/store.ts";
+import { type Deployment, isInput } from "../../deployment/deployment.ts";
+import type { Run } from "../../deployment/payload.ts";
 import type { Creation } from "./s3-event.ts";
 
 /** One upload of an input, with the id that its run will have. It becomes a `Run` when it gets a slot. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { REPORTED_ERROR } from "../../job/dispatch.ts";
-import { type Caught, stateSchema } from "../../job/payload.ts";
+import { REPORTED_ERROR } from "../../deployment/dispatch.ts";
+import { type Caught, stateSchema } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { abandon } from "../index.ts";
 import { ownReport } from "../publish/report-file.ts";

@@ -3,15 +3,15 @@
 import {
   datasetsOf,
   type Layout,
-  mostChunkBytes,
+  maxChunkBytes,
   placeTasksFor,
   type ShardId,
   spanSource,
   totalIndexBytes,
-} from "../../engine/index.ts";
-import type { Deployment } from "../../job/deployment.ts";
-import { required } from "../../job/required.ts";
-import type { ObjectSource } from "../../store/store.ts";
+} from "../../../core/engine/index.ts";
+import { required } from "../../../core/job/required.ts";
+import type { ObjectSource } from "../../../core/store/store.ts";
+import type { Deployment } from "../../deployment/deployment.ts";
 import { checkOutputSize, placeTaskCount } from "../capacity.ts";
 import type { PlaceRound, StoredShard } from "../work/records.ts";
 import type { WorkArea } from "../work/work-area.ts";
@@ -26,7 +26,7 @@ export function planPlaceTasks(
   const heaps = sum(layout.shards.map((shard) => shard.heapBytes));
   const cells = sum(layout.shards.map((shard) => shard.cellBytes));
   const tasks = placeTasksFor(layout, placeTaskCount(layout.shards.length, heaps + cells, minPartBytes));
-  const chunks = tasks.map((task) => mostChunkBytes(layout, task));
+  const chunks = tasks.map((task) => maxChunkBytes(layout, task));
   const index = totalIndexBytes(datasetsOf(layout));
   // Plan checked an estimate that came from samples. The real sizes are known now.
   checkOutputSize(deployment, skeleton + heaps + sum(chunks) + index);

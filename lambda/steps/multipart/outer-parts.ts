@@ -1,9 +1,9 @@
 // The first and last parts of the output. Only finish can write them, since they depend on every task's result.
 
 import { pMapIterable } from "p-map";
-import { datasetsOf, graft } from "../../engine/index.ts";
-import { required } from "../../job/required.ts";
-import { MAX_PARTS, type Multipart, type Part, type Store } from "../../store/store.ts";
+import { datasetsOf, graft } from "../../../core/engine/index.ts";
+import { required } from "../../../core/job/required.ts";
+import { MAX_PARTS, type Multipart, type Part, type Store } from "../../../core/store/store.ts";
 import { using } from "../convert/source-text.ts";
 import type { Placed, PlaceRound } from "../work/records.ts";
 import type { WorkArea } from "../work/work-area.ts";

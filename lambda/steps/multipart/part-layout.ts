@@ -8,8 +8,8 @@
  * Settle fixes the heaps' addresses, because references point into them. Only the index points at chunks, so a task's
  * chunks can start wherever the earlier tasks' chunks end. Part numbers that a task does not use are left as gaps.
  */
-import { required } from "../../job/required.ts";
-import { MAX_PARTS, type Part } from "../../store/store.ts";
+import { required } from "../../../core/job/required.ts";
+import { MAX_PARTS, type Part } from "../../../core/store/store.ts";
 
 export interface OutputSizes {
   readonly skeleton: number;

@@ -1,10 +1,10 @@
-import type { Failure } from "../../job/errors.ts";
-import { MiB } from "../../job/limits.ts";
-import { rejectsName } from "../../job/names.ts";
-import type { Run } from "../../job/payload.ts";
-import type { Report } from "../../job/report.ts";
-import { pieces } from "../../job/source.ts";
-import { type Multipart, unchanged } from "../../store/store.ts";
+import type { Failure } from "../../../core/job/errors.ts";
+import { MiB } from "../../../core/job/limits.ts";
+import { rejectsName } from "../../../core/job/names.ts";
+import type { Report } from "../../../core/job/report.ts";
+import { pieces } from "../../../core/job/source.ts";
+import { type Multipart, unchanged } from "../../../core/store/store.ts";
+import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { MULTIPARTS, REJECTS, type Success, successKey } from "../work/records.ts";
 import { type Blob, WorkArea } from "../work/work-area.ts";

@@ -1,7 +1,7 @@
-import type { Failure } from "../../job/errors.ts";
-import type { Caught, Run } from "../../job/payload.ts";
-import type { Report } from "../../job/report.ts";
-import { required } from "../../job/required.ts";
+import type { Failure } from "../../../core/job/errors.ts";
+import type { Report } from "../../../core/job/report.ts";
+import { required } from "../../../core/job/required.ts";
+import type { Caught, Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { enqueue } from "../intake/queue.ts";
 import { platformFailure, type StepFailure, thrownFailure } from "../step-error.ts";
@@ -13,7 +13,7 @@ import { ownReport } from "./report-file.ts";
 type Ending = Pick<Report, "status">;
 
 /** A deployment that is stuck with functions of two builds would otherwise restart a run for ever. */
-export const MOST_RESTARTS = 5;
+export const MAX_RESTARTS = 5;
 const RESTART_SUFFIX = /-r(\d)$/;
 const RESTARTED: Failure = { kind: "superseded", message: "a deployment changed the code, and the run starts again" };
 
@@ -43,7 +43,7 @@ async function restart(context: Context, run: Run): Promise<boolean> {
   const { id, startedAt: _, ...source } = run;
   const restarts = Number(RESTART_SUFFIX.exec(id)?.[1] ?? 0);
   const status = (await ownReport(context, run))?.status ?? "running";
-  if (restarts >= MOST_RESTARTS || status !== "running") return false;
+  if (restarts >= MAX_RESTARTS || status !== "running") return false;
   // Every copy of this step gives the same id, which is as long as an execution's name may be.
   await enqueue(context.work, { ...source, id: `${id.replace(RESTART_SUFFIX, "").slice(0, 77)}-r${restarts + 1}` });
   return true;

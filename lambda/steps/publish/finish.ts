@@ -1,9 +1,9 @@
 import pMap from "p-map";
-import { ConversionError, failureOf } from "../../job/errors.ts";
-import { rejectsName, s3Url } from "../../job/names.ts";
-import type { Run, State } from "../../job/payload.ts";
-import { printable } from "../../job/text.ts";
-import { type Multipart, type Part, supersededError, unchanged } from "../../store/store.ts";
+import { ConversionError, failureOf } from "../../../core/job/errors.ts";
+import { rejectsName, s3Url } from "../../../core/job/names.ts";
+import { printable } from "../../../core/job/text.ts";
+import { type Multipart, type Part, supersededError, unchanged } from "../../../core/store/store.ts";
+import type { Run, State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { sendOuterParts } from "../multipart/outer-parts.ts";
 import { sum } from "../multipart/part-layout.ts";

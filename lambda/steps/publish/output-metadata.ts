@@ -1,12 +1,12 @@
 // An output's key and S3 metadata. The metadata says where the output came from, and so who may replace it.
 import { createHash } from "node:crypto";
-import type { Deployment } from "../../job/deployment.ts";
-import { ConversionError } from "../../job/errors.ts";
-import type { Run } from "../../job/payload.ts";
-import type { Settings } from "../../job/settings.ts";
-import { excerpt, printable } from "../../job/text.ts";
-import type { Metadata, ObjectHead } from "../../store/store.ts";
-import { outputName } from "../../table/bytes/output-name.ts";
+import { outputName } from "../../../core/input/bytes/output-name.ts";
+import { ConversionError } from "../../../core/job/errors.ts";
+import type { Settings } from "../../../core/job/settings.ts";
+import { excerpt, printable } from "../../../core/job/text.ts";
+import type { Metadata, ObjectHead } from "../../../core/store/store.ts";
+import type { Deployment } from "../../deployment/deployment.ts";
+import type { Run } from "../../deployment/payload.ts";
 
 /** What identifies the bytes from which an output is made. */
 export type SourceIdentity = Pick<Run, "key" | "etag" | "versionId">;

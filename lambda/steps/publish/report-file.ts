@@ -1,10 +1,17 @@
 // The report that is stored beside each output, and the rules for which run may write it.
 import * as v from "valibot";
-import { reportKey } from "../../job/deployment.ts";
-import { s3Url } from "../../job/names.ts";
-import type { Run } from "../../job/payload.ts";
-import { type Report, timingsSince } from "../../job/report.ts";
-import { type Entry, isDenied, type ObjectHead, type Pin, supersededError, unchanged } from "../../store/store.ts";
+import { s3Url } from "../../../core/job/names.ts";
+import { type Report, timingsSince } from "../../../core/job/report.ts";
+import {
+  type Entry,
+  isDenied,
+  type ObjectHead,
+  type Pin,
+  supersededError,
+  unchanged,
+} from "../../../core/store/store.ts";
+import { reportKey } from "../../deployment/deployment.ts";
+import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 
 /**

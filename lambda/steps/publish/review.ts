@@ -1,5 +1,5 @@
-import type { Failure } from "../../job/errors.ts";
-import type { Run } from "../../job/payload.ts";
+import type { Failure } from "../../../core/job/errors.ts";
+import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { setupKey, successKey } from "../work/records.ts";
 import { WorkArea } from "../work/work-area.ts";

@@ -1,5 +1,5 @@
 // How far a run is. It is all in the names of work objects, so reading it takes only the right to list the work bucket.
-import type { Run, State } from "../../job/payload.ts";
+import type { Run, State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { PROGRESS, progressKey, resultsFolder } from "./records.ts";
 import { WorkArea } from "./work-area.ts";

@@ -17,13 +17,13 @@
  *
  * The records name blobs, which hold the large data: shards, the skeleton, kept chunks and pieces of the rejects file.
  */
-import type { ByteFormat, Layout, PlaceTask, Plan, ShardFile, ShardReport } from "../../engine/index.ts";
-import type { Failure } from "../../job/errors.ts";
-import type { Compression, Report } from "../../job/report.ts";
-import type { Settings } from "../../job/settings.ts";
-import type { Metadata, Multipart, Part } from "../../store/store.ts";
-import type { ArchiveKind } from "../../table/archives/archive.ts";
-import type { BlockIndex, FileRange, RangeIndex } from "../../table/bytes/block-index.ts";
+import type { ByteFormat, Layout, PlaceTask, Plan, ShardFile, ShardReport } from "../../../core/engine/index.ts";
+import type { ArchiveKind } from "../../../core/input/archives/archive.ts";
+import type { BlockIndex, FileRange, RangeIndex } from "../../../core/input/bytes/block-index.ts";
+import type { Failure } from "../../../core/job/errors.ts";
+import type { Compression, Report } from "../../../core/job/report.ts";
+import type { Settings } from "../../../core/job/settings.ts";
+import type { Metadata, Multipart, Part } from "../../../core/store/store.ts";
 import type { PartLayout } from "../multipart/part-layout.ts";
 import type { StepFailure } from "../step-error.ts";
 import type { Blob, RecordKey } from "./work-area.ts";

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { MiB } from "../../job/limits.ts";
+import { MiB } from "../../../core/job/limits.ts";
 import type { Context } from "../context.ts";
 
 /** Calls `use` with an empty folder of its own in the context's scratch folder, and removes it afterwards. */

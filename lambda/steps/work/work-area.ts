@@ -1,7 +1,7 @@
-import { ConversionError } from "../../job/errors.ts";
-import type { Run } from "../../job/payload.ts";
-import { slice } from "../../job/source.ts";
-import type { ObjectSource, Pin, Store } from "../../store/store.ts";
+import { ConversionError } from "../../../core/job/errors.ts";
+import { slice } from "../../../core/job/source.ts";
+import type { ObjectSource, Pin, Store } from "../../../core/store/store.ts";
+import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { decodeRecord, encodeRecord, hasStamp, NO_STAMP, stampOf } from "./record-format.ts";
 

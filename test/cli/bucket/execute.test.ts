@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { expect, it } from "vitest";
 import { builtDefinition, execute } from "../../../cli/bucket/execute.ts";
-import { REPORTED_ERROR } from "../../../lambda/job/dispatch.ts";
-import { caughtSchema, firstState, type State, type StepName, taskSchema } from "../../../lambda/job/payload.ts";
+import { REPORTED_ERROR } from "../../../lambda/deployment/dispatch.ts";
+import { caughtSchema, firstState, type State, type StepName, taskSchema } from "../../../lambda/deployment/payload.ts";
 import { stepError, thrownFailure } from "../../../lambda/steps/step-error.ts";
 
 const run = { id: "run", key: "input/a.tsv", etag: "e", startedAt: "2026-01-01T00:00:00Z" };

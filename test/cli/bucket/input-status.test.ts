@@ -10,11 +10,11 @@ import type { Target } from "../../../cli/bucket/locate.ts";
 import { progressText } from "../../../cli/bucket/report-text.ts";
 import { untilEnded } from "../../../cli/bucket/status.ts";
 import { dueInputs, type SubmitOptions } from "../../../cli/bucket/submit.ts";
-import { firstState } from "../../../lambda/job/payload.ts";
+import { folderStore } from "../../../core/store/folder.ts";
+import { firstState } from "../../../lambda/deployment/payload.ts";
 import { finish, place, plan, settle, shard, unpack } from "../../../lambda/steps/index.ts";
 import { enqueue } from "../../../lambda/steps/intake/queue.ts";
 import { reportStart } from "../../../lambda/steps/publish/report-file.ts";
-import { folderStore } from "../../../lambda/store/folder.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "tsv2h5-status-"));
 afterAll(() => rmSync(scratch, { recursive: true }));

@@ -6,9 +6,9 @@ import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { generateBuffer } from "../../../bench/generate.ts";
-import { RoundTrip } from "../../../cli/reading/round-trip.ts";
-import { tsvOf } from "../../../cli/reading/tsv.ts";
-import { openStoredTable } from "../../../lambda/reader/table.ts";
+import { RoundTrip } from "../../../library/export/round-trip.ts";
+import { tsvOf } from "../../../library/export/tsv.ts";
+import { openStoredTable } from "../../../library/reader/table.ts";
 import { SAMPLE, SAMPLE_TSV } from "../../support/layouts.ts";
 import { BIN, cellsOf, runCli, workshop } from "../../support/outputs.ts";
 

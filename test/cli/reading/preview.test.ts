@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { alignedPreview } from "../../../cli/reading/preview.ts";
-import { openTable } from "../../../lambda/reader/table.ts";
+import { openTable } from "../../../library/reader/table.ts";
 import { runCli, workshop } from "../../support/outputs.ts";
 
 const { convert } = workshop();

@@ -1,0 +1,139 @@
+// What an encoding must say. An encoding is one way to store a column: its datasets, how cells reach them, and how they
+// are read back.
+import type { Cells } from "../hdf5/read/cells.ts";
+import type { StoredObject } from "../hdf5/read/file.ts";
+import type { ColumnValues } from "../hdf5/read/values.ts";
+import type { Attributes, Dataset, Node } from "../hdf5/structure.ts";
+import type { Column } from "../input/columns.ts";
+import type { ColumnType, NumberArray, TypeDefinition } from "../job/column-types.ts";
+import type { TextEncoding } from "../job/settings.ts";
+import type { ChunkMemory, Copy, RowGroup } from "./support/copying.ts";
+
+export type { StoredObject };
+
+export type EncodingName =
+  "array" | "matrix" | "csr" | "csc" | "records" | TextEncoding | NonNullable<TypeDefinition["encoding"]>;
+
+/** A column's distinct values, sorted by their bytes. Each takes `width` bytes, padded with NULs. */
+export interface Categories {
+  readonly width: number;
+  readonly bytes: Uint8Array;
+}
+
+export interface TimeScale {
+  /** One of the kernel's codes, from `DAYS` to `NANOSECONDS`. */
+  readonly unit: number;
+  readonly isUtc: boolean;
+}
+
+/** A column with everything that the whole file showed about it. */
+export interface TypedColumn extends Column {
+  /** Its place among the plan's columns. */
+  readonly index: number;
+  readonly type: ColumnType;
+  /** The bytes of its longest cell, and of all its cells. Both are 0 unless shards keep it as bytes. */
+  readonly longest: number;
+  readonly textBytes: number;
+  /** In a matrix's first column, how many of the whole matrix's cells are not zero. Otherwise 0. */
+  readonly nonZeros: number;
+  /** Given for a category, and for a time, once the whole file has been read. */
+  readonly categories?: Categories;
+  readonly time?: TimeScale;
+}
+
+/** Says what fills a dataset. It is plain data, so that it can be stored or sent to a thread. */
+export interface Feed extends Pick<TypedColumn, "categories" | "time"> {
+  readonly encoding: EncodingName;
+  /** A key of the encoding's `writers`. */
+  readonly writer: string;
+  /** Indexes into the plan's columns. */
+  readonly columns: readonly number[];
+  /** For records: the dataset that each column would have by itself. */
+  readonly fields?: readonly UnchunkedDataset[];
+}
+
+export type FedDataset = Dataset & {
+  readonly feed: Feed;
+  /** The best size for a chunk, where that is not the writer's. */
+  readonly chunkBytes?: number;
+  /** Whether the kernel deflates its chunks, in place of zlib. */
+  readonly deflatesQuickly?: boolean;
+};
+export type UnchunkedDataset = Omit<FedDataset, "chunkRows" | "isContiguous">;
+
+/** What an encoding is asked to store. */
+export interface Placement {
+  readonly path: string;
+  /** For the dataset or group at `path`. */
+  readonly attributes: Attributes;
+  /** One column, or for a matrix several. */
+  readonly columns: readonly [TypedColumn, ...TypedColumn[]];
+  /** For records, as in a feed. */
+  readonly fields?: readonly UnchunkedDataset[];
+  readonly rows: number;
+  readonly deflate: number;
+}
+
+/** How one of an encoding's datasets is filled from the shards' row groups. */
+export interface DatasetWriter {
+  /** The best size for a chunk. Readers load a whole chunk to get one row, so chunks are small. */
+  readonly chunkBytes: number;
+  /** Whether a row's elements can be written knowing only its number, before the whole file has been read. */
+  readonly needsOnlyRowNumber: boolean;
+  /** Given where the dataset holds items, of which a row has any number: how many a row group holds for a column. */
+  itemsIn?(group: RowGroup, column: number): number;
+  /** Whether the dataset's elements are all in its feed, so that the first place task writes them, from no row group. */
+  readonly isConstant?: boolean;
+  /** Given where the dataset has one more element than there are rows: writes it, from the column's count of items. */
+  writeLast?(memory: ChunkMemory, at: number, items: number): void;
+  /** Called once for each dataset, so that the loop over cells decides nothing. */
+  copier(dataset: FedDataset, memory: ChunkMemory, storage: readonly number[]): Copy;
+}
+
+export interface StoredSize {
+  readonly bytes: number;
+  /** Whether the text's share was scaled up from a sample of rows. */
+  readonly estimated: boolean;
+}
+
+/** A dataset or a group of an output, open for reading. It holds one column, or in a matrix many. */
+export interface Member {
+  readonly path: string;
+  readonly type: ColumnType;
+  readonly encoding: EncodingName;
+  readonly rows: number;
+  readonly columns: number;
+  /** The memory that a cell takes once it is read, apart from what `textLengths` adds. */
+  readonly cellBytes: number;
+  /** The bytes of each cell, where they vary. */
+  textLengths?(start: number, end: number): ArrayLike<number>;
+  /** Returns one result for each of `columns`, which count from 0 within the member. */
+  cells(start: number, end: number, columns: readonly number[]): Cells[];
+  /** The same cells, as the values that the library returns. */
+  read(start: number, end: number, columns: readonly number[]): ColumnValues[];
+  /** Given for a matrix: all its columns, one whole row after another, with values as in `cells`. */
+  wholeRows?(start: number, end: number): NumberArray;
+  storedSize(): StoredSize | undefined;
+}
+
+export interface Encoding {
+  /** The values of the attributes `encoding-type` and `encoding-version`. */
+  readonly encodingType: string;
+  readonly encodingVersion: string;
+  /** The lowest version of the file format that has this encoding. A file takes the highest of its encodings'. */
+  readonly formatVersion: number;
+  /** About how many bytes each column adds to the skeleton, apart from its name. */
+  readonly skeletonBytes: number;
+  /** How shards keep the cells, as one of the kernel's `AS_…` codes. Absent where the column's type decides. */
+  readonly storage?: number;
+  /** Whether it holds many columns, whose names are in a dataset of their own. */
+  readonly isMatrix?: boolean;
+  /** The groups and datasets to create, each group before its members. */
+  nodes(placement: Placement): (Node | UnchunkedDataset)[];
+  readonly writers: Readonly<Record<string, DatasetWriter>>;
+  /** Tells the encoding from others with the same `encodingType`, by the object's shape and datatype. */
+  recognizes(object: StoredObject): boolean;
+  open(object: StoredObject): Member;
+  /** Given where the object's columns differ in type, and so are each a member. `openField` opens one as a dataset. */
+  openFields?(object: StoredObject, openField: (field: StoredObject) => Member): [Member, StoredObject][];
+}

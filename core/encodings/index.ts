@@ -1,0 +1,81 @@
+// The table of encodings.
+import type { Attributes, Node } from "../hdf5/structure.ts";
+import type { Column } from "../input/columns.ts";
+import { type ColumnType, TYPES } from "../job/column-types.ts";
+import { required } from "../job/required.ts";
+import { excerpt } from "../job/text.ts";
+import { array } from "./array.ts";
+import { categorical } from "./categorical.ts";
+import type {
+  DatasetWriter,
+  Encoding,
+  EncodingName,
+  Feed,
+  Member,
+  Placement,
+  StoredObject,
+  UnchunkedDataset,
+} from "./encoding.ts";
+import { fixed } from "./fixed.ts";
+import { matrix } from "./matrix.ts";
+import { nullableBoolean, nullableInteger } from "./nullable.ts";
+import { packed } from "./packed.ts";
+import { records } from "./records.ts";
+import { csc, csr } from "./sparse.ts";
+import { encodingAttributes } from "./support/nodes.ts";
+import { time } from "./time.ts";
+import { variableLength } from "./variable-length.ts";
+
+export const ENCODINGS: Readonly<Record<EncodingName, Encoding>> = {
+  // A time is an array with more attributes, so it must be tried first.
+  time,
+  array,
+  matrix,
+  csr,
+  csc,
+  vlen: variableLength,
+  fixed,
+  packed,
+  records: records(writerOf),
+  categorical,
+  nullableInteger,
+  nullableBoolean,
+};
+
+export function encodingOf(column: Column, type: ColumnType): Encoding {
+  if (column.matrix !== undefined) return matrix;
+  const { kind, encoding } = TYPES[type];
+  return ENCODINGS[encoding ?? (kind === "text" ? column.strings : "array")];
+}
+
+/** The nodes that store a column, or a matrix's columns, by default in the encoding that suits them. */
+export function nodesFor(placement: Placement, encoding?: Encoding): (Node | UnchunkedDataset)[] {
+  const [first] = placement.columns;
+  const { nodes, encodingType, encodingVersion } = encoding ?? encodingOf(first, first.type);
+  const attributes: Attributes = { ...encodingAttributes(encodingType, encodingVersion), ...placement.attributes };
+  return nodes({ ...placement, attributes });
+}
+
+export function writerOf({ encoding, writer }: Feed): DatasetWriter {
+  return required(ENCODINGS[encoding].writers[writer], `the writer of ${writer}`);
+}
+
+/** @param encodingType the object's attribute. Where another program has dropped it, shape and datatype decide. */
+function encodingIn(object: StoredObject, encodingType: string | undefined): Encoding {
+  const { file, path } = object;
+  const named = Object.values(ENCODINGS).filter((each) => (encodingType ?? each.encodingType) === each.encodingType);
+  if (named.length === 0) throw file.needsNewerVersion(`stores ${excerpt(path)} as ${excerpt(encodingType ?? "")}`);
+  const encoding = named.find((each) => each.recognizes(object));
+  if (encoding === undefined) throw file.damaged(`${path} is no column or matrix`);
+  return encoding;
+}
+
+export function openMember(object: StoredObject, encodingType: string | undefined): Member {
+  return encodingIn(object, encodingType).open(object);
+}
+
+/** An object's members, each with what describes it: the object itself, or for records each field. */
+export function openMembers(object: StoredObject, encodingType: string | undefined): [Member, StoredObject][] {
+  const { open, openFields } = encodingIn(object, encodingType);
+  return openFields?.(object, (field) => openMember(field, undefined)) ?? [[open(object), object]];
+}

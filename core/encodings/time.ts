@@ -1,0 +1,105 @@
+// Dates and times as int64 counts of a unit since 1970, described by CF's attributes `units` and `calendar`.
+
+import { DAY_SECONDS } from "../input/cells/time.ts";
+import { KiB } from "../job/limits.ts";
+import { missing, required } from "../job/required.ts";
+import { excerpt } from "../job/text.ts";
+import { DAYS } from "../kernel/assembly/codes.ts";
+import type { DatasetWriter, Encoding, Member, StoredObject, TimeScale } from "./encoding.ts";
+import { firstColumnOf, startOf } from "./support/copying.ts";
+import { isoCells } from "./support/iso-times.ts";
+import { datasetAt } from "./support/nodes.ts";
+import {
+  datasetOf,
+  isDatasetOf,
+  STRING_BYTES,
+  sizeAlong,
+  storedSizeOf,
+  textMember,
+  valueTypeOf,
+} from "./support/reading.ts";
+
+const SECOND = 1_000_000_000;
+/** In the order of the kernel's codes. */
+const UNITS = [
+  { name: "days", nanoseconds: DAY_SECONDS * SECOND, places: 0 },
+  { name: "seconds", nanoseconds: SECOND, places: 0 },
+  { name: "milliseconds", nanoseconds: 1_000_000, places: 3 },
+  { name: "microseconds", nanoseconds: 1000, places: 6 },
+  { name: "nanoseconds", nanoseconds: 1, places: 9 },
+];
+const EPOCH = " since 1970-01-01";
+/** The least int64, which NumPy reads as NaT. */
+const GAP = -(2n ** 63n);
+/** The scale of a column whose cells have not been read yet. */
+const UNKNOWN_SCALE: TimeScale = { unit: DAYS, isUtc: false };
+
+const unitOf = ({ unit }: TimeScale): (typeof UNITS)[number] => required(UNITS[unit], "a unit of time");
+
+const counts: DatasetWriter = {
+  chunkBytes: 64 * KiB,
+  needsOnlyRowNumber: false,
+  copier(dataset, memory) {
+    const column = firstColumnOf(dataset);
+    const { nanoseconds: unit, places } = unitOf(required(dataset.feed.time, "a column's unit of time"));
+    const target = new BigInt64Array(memory.buffer);
+    const perSecond = 10 ** places;
+    return (group, from, count, at) => {
+      const start = startOf(group, column);
+      for (let row = from, to = at; row < from + count; row++, to += 8) {
+        const seconds = group.floats[start / 8 + row] ?? missing("a time");
+        const parts = (group.words[start / 4 + 2 * group.count + row] ?? missing("a time")) / unit;
+        const value = (places > 0 ? seconds * perSecond : seconds / (unit / SECOND)) + parts;
+        // A float64 holds most counts exactly, and BigInts are slow.
+        if (Math.abs(value) < 2 ** 52) memory.writeInt64(value, to);
+        else target[to / 8] = Number.isNaN(seconds) ? GAP : BigInt(seconds) * BigInt(perSecond) + BigInt(parts);
+      }
+    };
+  },
+};
+
+function open(object: StoredObject): Member {
+  const { file, path, attribute } = object;
+  const [{ elements }, units] = [datasetOf(object), String(attribute("units") ?? "")];
+  const unit = UNITS.findIndex(({ name }) => name + EPOCH === units);
+  if (valueTypeOf(object) !== "int64" || unit < 0)
+    throw file.damaged(`${path} does not hold int64 times in ${excerpt(units)}`);
+  const isUtc = attribute("timezone")?.[0] === "UTC";
+  const form = { countsDays: unit === DAYS, places: unitOf({ unit, isUtc }).places, isUtc };
+  const member = textMember(
+    {
+      path,
+      encoding: "time",
+      rows: sizeAlong(object, 0),
+      cellBytes: 2 * STRING_BYTES,
+      storedSize: () => storedSizeOf(elements),
+    },
+    (start, end) => {
+      const cells = isoCells(elements.read(start, end).buffer, form);
+      if (cells === undefined) throw file.damaged(`${path} has a time outside the years 1 to 9999`);
+      return cells;
+    },
+  );
+  return { ...member, type: attribute("time_type")?.[0] === "date" ? "date" : "timestamp" };
+}
+
+export const time: Encoding = {
+  encodingType: "array",
+  encodingVersion: "0.2.0",
+  formatVersion: 2,
+  skeletonBytes: 1000,
+  nodes(placement) {
+    const [{ type, time: scale = UNKNOWN_SCALE }] = placement.columns;
+    const attributes = {
+      ...placement.attributes,
+      time_type: type,
+      units: unitOf(scale).name + EPOCH,
+      calendar: "proleptic_gregorian",
+      ...(scale.isUtc && { timezone: "UTC" }),
+    };
+    return [datasetAt({ ...placement, attributes }, "int64", "time", "counts")];
+  },
+  writers: { counts },
+  recognizes: (object) => isDatasetOf(object, "values", 1) && object.attributeNames.includes("time_type"),
+  open,
+};

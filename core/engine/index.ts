@@ -1,0 +1,26 @@
+// The conversion, with no opinion on where it runs. The bucket's steps and the command line both drive it so:
+//
+// 1. `detectByteFormat`; text that is not `isPlainUtf8` goes through `unpack`.
+// 2. `makePlan` proposes a dialect and types, and cuts ranges.
+// 3. `runShard` or `runShardToFile` runs for each range that has no report.
+// 4. `settle` gives another round, with gaps in its reports for step 3 to fill, or the layout.
+// 5. `buildSkeleton` writes the layout's structure. Each shard's heap can go anywhere after it, as bytes.
+//    So can `paddingHeap`, and `withPadding` tells the layout where it went.
+// 6. `placeChunks` runs for each of `placeTasksFor`. Its batches can go anywhere too.
+// 7. `graft` takes `datasetsOf(layout)` and where the batches went, and returns the file's first and last bytes.
+// 8. `rejectsFile`, if the layout has rejects.
+export { graft, type PlacedChunks, totalIndexBytes } from "../hdf5/graft.ts";
+export { paddingHeap, withPadding } from "../hdf5/padding.ts";
+export { type Spans, spanSource } from "../hdf5/shard-file.ts";
+export { buildSkeleton, type Skeleton } from "../hdf5/write/skeleton.ts";
+export { type ByteFormat, detectByteFormat, isPlainUtf8, unpack } from "../input/bytes/unpack.ts";
+export { datasetsOf, type Layout, type Shard, type ShardId } from "./layout/layout.ts";
+export { isInMatrix } from "./layout/matrices.ts";
+export type { ChunkBatch } from "./place/chunk-filler.ts";
+export { maxChunkBytes, type OpenShard, type PlaceTask, placeChunks, placeTasksFor } from "./place/place.ts";
+export { type EarlierResult, type Input, type InputTable, makePlan, type Plan, type Sizing } from "./plan/plan.ts";
+export { withPredictedChunks } from "./plan/prediction.ts";
+export { MAX_ROUNDS, type Reports, type Round, settle } from "./settle/settle.ts";
+export { rejectsFile } from "./shard/rejects.ts";
+export { runShard, type ShardReport } from "./shard/shard.ts";
+export { runShardToFile, type ShardFile } from "./shard/to-file.ts";

@@ -1,0 +1,39 @@
+// What every way of arranging a table's columns gives, and the pieces that they share.
+import type { TypedColumn, UnchunkedDataset } from "../../encodings/encoding.ts";
+import { nodesFor } from "../../encodings/index.ts";
+import { encodingAttributes } from "../../encodings/support/nodes.ts";
+import type { Attributes, Names, Node } from "../../hdf5/structure.ts";
+import type { Column } from "../../input/columns.ts";
+
+export const isFed = (node: Node): node is UnchunkedDataset => "feed" in node;
+
+export interface Arrangement {
+  readonly nodes: readonly (Node | Names | UnchunkedDataset)[];
+  /** For the root. */
+  readonly attributes: Attributes;
+  /** The paths of the nodes that hold columns, and their columns, both in order. */
+  readonly members: readonly string[];
+  readonly columns: readonly TypedColumn[];
+}
+
+/** What all of a table's datasets share. */
+export interface Extent {
+  readonly rows: number;
+  readonly deflate: number;
+}
+
+export function columnNodes(path: string, column: TypedColumn, extent: Extent): Arrangement["nodes"] {
+  const attributes: Attributes = {
+    ...(column.sourceName !== undefined && { source_name: column.sourceName }),
+    ...(column.headerLines && { header_lines: column.headerLines }),
+  };
+  return nodesFor({ path, attributes, columns: [column], ...extent });
+}
+
+export function namesOf(path: string, columns: readonly Column[]): Names {
+  return {
+    path,
+    attributes: encodingAttributes("string-array"),
+    names: columns.map(({ name, sourceName }) => sourceName || name),
+  };
+}

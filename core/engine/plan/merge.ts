@@ -1,0 +1,191 @@
+// The rules by which several inputs, the parts of a merge, become one table.
+import { isDeepStrictEqual } from "node:util";
+import { valueRules } from "../../input/cells/cell.ts";
+import { nameColumns } from "../../input/names.ts";
+import { type Corrections, joinCorrections, withCorrection } from "../../input/rows/corrections.ts";
+import { hasHeaderInEveryPart, isEmptyFile, modelOf, sniffLike } from "../../input/sniff/alike.ts";
+import { judgeHeader } from "../../input/sniff/header/header.ts";
+import { type ReadHead, type Sniffed, sniff } from "../../input/sniff/sniff.ts";
+import { ConversionError } from "../../job/errors.ts";
+import type { Settings } from "../../job/settings.ts";
+import { counted, excerpt, listed, printable } from "../../job/text.ts";
+
+export interface Part {
+  readonly name: string;
+  readonly readHead: ReadHead;
+  /** What the rows of any part have shown so far. */
+  readonly corrections: Corrections;
+}
+
+interface SniffedPart extends Part {
+  readonly sniffed: Sniffed;
+  /** Whether its first row was taken as data although it may be a header. */
+  readonly isDoubtful?: boolean;
+}
+
+/** A merge's types are proposed from about this many parts. */
+const SAMPLED_PARTS = 16;
+
+/** In a merge, puts the file's name in front of an error's message. */
+export function about(name: string, error: unknown, isMerge: boolean): unknown {
+  if (!isMerge || !(error instanceof ConversionError)) return error;
+  return new ConversionError(error.kind, `${printable(name)}: ${error.message}`, error.line);
+}
+
+const openingCells = ({ names, firstRows }: Sniffed): readonly string[] => names ?? firstRows[0] ?? [];
+const hasOneLine = ({ names, firstRows }: Sniffed): boolean => firstRows.length <= (names ? 0 : 1);
+const areSame = (a: readonly string[], b: readonly string[]): boolean =>
+  a.length === b.length && a.every((cell, at) => cell.trim() === b[at]?.trim());
+
+function sniffPart({ name, readHead, corrections }: Part, settings: Settings): Promise<Sniffed> {
+  return sniff(readHead, name, settings, corrections).catch((error) => {
+    throw about(name, error, true);
+  });
+}
+
+/** One line is too little to judge by, so a first part of one line is judged by the rows of a longer part. */
+async function sniffFirst(first: Part, longer: Sniffed | undefined, settings: Settings): Promise<Sniffed> {
+  const own = await sniffPart(first, settings);
+  if (longer === undefined || !hasOneLine(own) || (settings.header ?? settings.headerLines) !== undefined) return own;
+  const cells = openingCells(own);
+  const isRepeated = longer.names !== undefined && areSame(cells, longer.names);
+  const { isHeader, isSure } = judgeHeader(cells, longer.firstRows, valueRules(settings));
+  return isRepeated || isSure ? sniffPart(first, { ...settings, header: isRepeated || isHeader }) : own;
+}
+
+/** A later part has a header if it repeats the first part's, or if its first row is surely one. */
+async function sniffLater(part: Part, first: Sniffed, rows: Sniffed["firstRows"], settings: Settings) {
+  const { header: given, headerLines, ...unforced } = settings;
+  const withHeader = async (header: boolean): Promise<SniffedPart> => ({
+    ...part,
+    sniffed: await sniffPart(part, { ...(header ? settings : unforced), header }),
+  });
+  if (given === false) return withHeader(false);
+  if (hasHeaderInEveryPart(settings)) return withHeader(true);
+  const own = await sniffPart(part, unforced);
+  const cells = openingCells(own);
+  const asSniffed: SniffedPart = { ...part, sniffed: own };
+  if (first.names && areSame(cells, first.names)) return withHeader(true);
+  const { isHeader, isSure } = hasOneLine(own)
+    ? judgeHeader(cells, rows, valueRules(settings))
+    : { isHeader: own.names !== undefined, isSure: !own.isCloseCall };
+  if (isSure) return hasOneLine(own) || headerLines !== undefined ? withHeader(isHeader) : asSniffed;
+  // With --columns, the parts' headers need not agree, so a likely header is taken as one, with the usual warning.
+  if (settings.columns || (!isHeader && !first.names)) return asSniffed;
+  const names = new Set(first.names?.map((name) => name.trim()).filter((name) => name !== ""));
+  if (cells.some((cell) => names.has(cell.trim()))) return withHeader(true);
+  return { ...(await withHeader(false)), isDoubtful: true };
+}
+
+function checkSameColumns(first: SniffedPart, other: SniffedPart, settings: Settings): void {
+  const [ours, theirs] = [first.sniffed, other.sniffed];
+  const refuse = (difference: string): ConversionError =>
+    new ConversionError(
+      "input",
+      `${printable(first.name)} and ${printable(other.name)} cannot be merged: ${difference}`,
+    );
+  if (ours.width !== theirs.width)
+    throw refuse(`one has ${counted(ours.width, "column")} and the other ${theirs.width}`);
+  if (theirs.names === undefined || theirs.names === ours.names) return;
+  const [a, b] = [nameColumns(ours, settings), nameColumns(theirs, settings)];
+  const at = a.findIndex(({ name }, index) => name !== b[index]?.name);
+  if (at < 0) return;
+  const remedy = ours.names ? "--columns to name them alike" : "--header, --no-header or --columns";
+  throw refuse(
+    `column ${at + 1} is ${excerpt(a[at]?.name ?? "")} in one and ${excerpt(b[at]?.name ?? "")} in the other; give ${remedy}`,
+  );
+}
+
+/** What two parts show together. One that seems to end each line in a delimiter does not, if the other is a cell wider. */
+function correctionsAfter(first: SniffedPart, other: SniffedPart): Corrections {
+  const corrections = joinCorrections([first.sniffed, other.sniffed]);
+  const [narrow, wide] = first.sniffed.width < other.sniffed.width ? [first, other] : [other, first];
+  if (!narrow.sniffed.syntax.hasTrailingDelimiter || narrow.sniffed.width + 1 !== wide.sniffed.width)
+    return corrections;
+  return withCorrection(corrections, { kind: "lastColumn", line: wide.sniffed.dataLine }, wide.name);
+}
+
+/** The first part, with what there is to say about the other parts' headers. */
+function withHeaderMessages({ sniffed }: SniffedPart, parts: readonly SniffedPart[]): Sniffed {
+  const lacking = sniffed.names ? parts.filter((part) => !part.sniffed.names) : [];
+  const doubtful = parts.filter(({ isDoubtful }) => isDoubtful).map(({ name }) => name);
+  const note = `its header also serves for ${counted(lacking.length, "part")} with none: ${listed(lacking.map(({ name }) => name))}`;
+  const remedy = `give --header with --columns if each part has a header${sniffed.names ? "" : ", or --no-header to confirm"}`;
+  const warning = `the first row of ${listed(doubtful)} was taken as data, a close call; ${remedy}`;
+  const unlike = parts.filter(
+    ({ sniffed: own }) => own.names && !isDeepStrictEqual(own.headerLines, sniffed.headerLines),
+  );
+  const lost = `its header lines are the ones kept, but they differ in ${listed(unlike.map(({ name }) => name))}; convert such parts apart if their units differ`;
+  return {
+    ...sniffed,
+    notes: lacking.length > 0 ? [...sniffed.notes, note] : sniffed.notes,
+    warnings: [...sniffed.warnings, ...(doubtful.length > 0 ? [warning] : []), ...(unlike.length > 0 ? [lost] : [])],
+  };
+}
+
+/** The parts up to the first that has more than one line, less the empty ones. */
+async function leadingParts(parts: readonly Part[], settings: Settings): Promise<SniffedPart[]> {
+  const leading: SniffedPart[] = [];
+  for (const part of parts) {
+    const isEmpty = await isEmptyFile(part.readHead).catch((error) => {
+      throw about(part.name, error, true);
+    });
+    if (isEmpty) continue;
+    const sniffed = await sniffPart(part, settings);
+    leading.push({ ...part, sniffed });
+    if (!hasOneLine(sniffed)) break;
+  }
+  return leading;
+}
+
+/**
+ * Says how each part is written, and refuses parts whose columns differ. The first part that is not empty names the
+ * columns. An empty part is described as that one is, with no rows.
+ */
+export async function sniffParts(
+  files: readonly Omit<Part, "corrections">[],
+  settings: Settings,
+  corrections: Corrections,
+): Promise<Sniffed[]> {
+  const parts = files.map((file) => ({ ...file, corrections }));
+  const [only, second] = parts;
+  if (only && !second) return [await sniff(only.readHead, only.name, settings, corrections)];
+  const leading = await leadingParts(parts, settings);
+  const [opening, last] = [leading[0], leading.at(-1)];
+  if (opening === undefined || last === undefined)
+    throw new ConversionError("input", "every part is empty: there is no table to convert");
+  const longer = hasOneLine(last.sniffed) ? undefined : last.sniffed;
+  const first = opening === last ? opening : { ...opening, sniffed: await sniffFirst(opening, longer, settings) };
+  const rows = (longer ?? first.sniffed).firstRows;
+  const firstAt = parts.findIndex(({ readHead }) => readHead === first.readHead);
+
+  const model = await modelOf(first.sniffed, first.readHead, rows);
+  const sniffOther = async (part: Part): Promise<SniffedPart> => {
+    const alike = await sniffLike(model, part.readHead, part.name, settings).catch((error) => {
+      throw about(part.name, error, true);
+    });
+    return alike ? { ...part, sniffed: alike } : sniffLater(part, first.sniffed, rows, settings);
+  };
+  const all: SniffedPart[] = [];
+  for (const [index, part] of parts.entries()) {
+    const own = index === firstAt ? first : await sniffOther(part);
+    // What one part shows holds for all, so that they are read alike.
+    const shown = correctionsAfter(first, own);
+    if (Object.keys(shown).length > Object.keys(corrections).length) return sniffParts(files, settings, shown);
+    checkSameColumns(first, own, settings);
+    all.push(own);
+  }
+  return all.map((part) => (part === first ? withHeaderMessages(first, all) : part.sniffed));
+}
+
+/** The indexes of the parts to sample for types: every one of a few, or some from all over a long merge. */
+export function partsToSample(parts: readonly { readonly bytes: number }[]): Set<number> {
+  const stride = Math.ceil(parts.length / SAMPLED_PARTS);
+  const sizes = parts.map(({ bytes }, index) => ({ bytes, index }));
+  // The largest of each stretch is the least likely to be empty.
+  return new Set(
+    Array.from({ length: Math.ceil(parts.length / stride) }, (_, stretch) =>
+      sizes.slice(stretch * stride, (stretch + 1) * stride).reduce((a, b) => (b.bytes > a.bytes ? b : a)),
+    ).map(({ index }) => index),
+  );
+}

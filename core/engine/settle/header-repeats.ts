@@ -1,0 +1,23 @@
+// Decides from the whole table whether a line that repeats the header could be one of its rows.
+
+import { readCell, valueRules } from "../../input/cells/cell.ts";
+import { TEXT } from "../../input/cells/traits.ts";
+import type { Correction } from "../../input/rows/corrections.ts";
+import type { ColumnType } from "../../job/column-types.ts";
+import type { InputTable, Plan } from "../plan/plan.ts";
+import { type ConfirmedShard, firstLine } from "./chain.ts";
+
+/** Returns a correction if repeats were skipped, and no column of numbers or booleans has a name that is plainly text. */
+export function doubtfulRepeat(
+  { columns, settings }: Plan,
+  { repeats }: InputTable,
+  confirmed: readonly ConfirmedShard[],
+  types: readonly ColumnType[],
+): Correction | undefined {
+  const line = firstLine(confirmed, "firstHeaderRepeatLine");
+  if (line === undefined || !repeats?.areSkipped || !repeats.fitsAsRow || settings.concatenated) return undefined;
+  const rules = valueRules(settings);
+  const isText = (name = ""): boolean => (readCell(name, rules).traits & TEXT) !== 0;
+  const isNoRow = columns.some(({ position }, index) => types[index] !== "text" && isText(repeats.cells[position]));
+  return isNoRow ? undefined : { kind: "repeatIsData", line };
+}

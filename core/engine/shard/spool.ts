@@ -1,0 +1,48 @@
+// Files by descriptor. The calls block, which costs a thread of its own less than a trip to Node's pool would.
+import { readSync, writeSync } from "node:fs";
+import { ConversionError } from "../../job/errors.ts";
+import { KiB } from "../../job/limits.ts";
+import type { Source } from "../../job/source.ts";
+
+/** A write locks its file, so a longer one would keep other threads from their own for too long. */
+const MAX_WRITE_BYTES = 256 * KiB;
+
+export function writeAt(descriptor: number, bytes: Uint8Array, position: number): void {
+  for (let done = 0; done < bytes.length; )
+    done += writeSync(descriptor, bytes, done, Math.min(MAX_WRITE_BYTES, bytes.length - done), position + done);
+}
+
+export function fileSource(descriptor: number, size: number): Source {
+  return {
+    size,
+    async read(into, position) {
+      for (let done = 0; done < into.length; ) {
+        const count = readSync(descriptor, into, done, into.length - done, position + done);
+        if (count === 0) throw new ConversionError("superseded", "the file was cut short while it was being read");
+        done += count;
+      }
+    },
+  };
+}
+
+/** A scratch file that is written from start to end. */
+export class Spool {
+  readonly descriptor: number;
+  size: number;
+
+  constructor(descriptor: number, size = 0) {
+    this.descriptor = descriptor;
+    this.size = size;
+  }
+
+  /** Returns where the bytes start. */
+  append(bytes: Uint8Array): number {
+    writeAt(this.descriptor, bytes, this.size);
+    this.size += bytes.length;
+    return this.size - bytes.length;
+  }
+
+  source(): Source {
+    return fileSource(this.descriptor, this.size);
+  }
+}

@@ -1,0 +1,98 @@
+// With no --matrix, anndata's X takes every column of numbers. These warnings say where that is likely to be a column
+// too many or too few, and name the --matrix that would be right.
+
+import { showName } from "../../input/cells/column-messages.ts";
+import { FRACTION } from "../../input/cells/traits.ts";
+import type { Column } from "../../input/columns.ts";
+import { forShell } from "../../job/text.ts";
+import type { Plan } from "../plan/plan.ts";
+import { fewStraysIn } from "./stray-warnings.ts";
+import type { SettledColumn } from "./warnings.ts";
+
+/** Words that name a fact about a row, such as a gene's length, and never a sample. */
+const ANNOTATION =
+  /^(.* )?(id|ids|index|len|width|start|end|stop|pos|position|strand|chr|chrom|chromosome|gc|total|mean)$/;
+/** Words that do so wherever they stand in a name, as in `length (bp)`. */
+const ANNOTATION_ANYWHERE = /\b(entrez\w*|geneid|taxid|ncbi gene|length|gc content)\b/;
+
+function isAnnotation({ name }: Column): boolean {
+  const words =
+    name
+      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  return [ANNOTATION, ANNOTATION_ANYWHERE].some((pattern) => pattern.test(words.join(" ")));
+}
+
+/** The columns as `--matrix` takes them, such as `2-2,7-12`. Ranges are used even for one column, since a name can be `2`. */
+function asRanges(columns: readonly SettledColumn[]): string {
+  const ranges: [first: number, last: number][] = [];
+  for (const { column } of columns) {
+    const range = ranges.at(-1);
+    if (range?.[1] === column.position) range[1]++;
+    else ranges.push([column.position + 1, column.position + 1]);
+  }
+  return ranges.map(([first, last]) => `${first}-${last}`).join(",");
+}
+
+const matrixOf = (columns: readonly SettledColumn[], typeSuffix = ""): string =>
+  `--matrix ${forShell(`X=${asRanges(columns)}${typeSuffix}`)}`;
+
+/** The first doubt about X's columns: what is odd, and the column that may not belong. */
+function doubtfulMember(
+  columns: readonly SettledColumn[],
+  x: readonly SettledColumn[],
+): [why: string, suspects: SettledColumn[]] | undefined {
+  const [first, ...others] = x;
+  if (first === undefined) return undefined;
+  const named = x.filter(({ column }) => isAnnotation(column));
+  if (named[0] && named.length < x.length)
+    return [`column ${showName(named[0].column)} went into X, although its name is not a sample's`, named];
+  if (!columns.some(({ type }) => type === "text"))
+    return ["no column of text names the rows, so every column of numbers went into X, even any of ids", [first]];
+  if (first === columns[0])
+    return [`column ${showName(first.column)} went into X, although it may name the rows`, [first]];
+  const isOdd =
+    others.length > 1 && !(first.facts.traits & FRACTION) && others.every(({ facts }) => facts.traits & FRACTION);
+  return isOdd
+    ? [`column ${showName(first.column)} went into X, although it alone holds only integers`, [first]]
+    : undefined;
+}
+
+/** @param stored the columns as the output holds them */
+export function anndataWarnings(
+  { settings }: Plan,
+  columns: readonly SettledColumn[],
+  stored: readonly Column[],
+  rows: number,
+): string[] {
+  if (!settings.anndata || settings.matrix?.length) return [];
+  const inX = new Set(stored.flatMap(({ matrix, position }) => (matrix ? [position] : [])));
+  const isInX = ({ column }: SettledColumn): boolean => inX.has(column.position);
+  const x = columns.filter(isInX);
+  const warnings: string[] = [];
+
+  const [why, suspects = []] = doubtfulMember(columns, x) ?? [];
+  const suspected = new Set(suspects);
+  const samples = x.filter((column) => !suspected.has(column));
+  const leaveOut = samples.length > 0 ? `${matrixOf(samples)} to leave out such columns, or ` : "";
+  if (why) warnings.push(`${why}; give ${leaveOut}${matrixOf(x)} to confirm`);
+
+  const firstSample = samples[0] ? columns.indexOf(samples[0]) : -1;
+  const left = columns.filter((column, at) => {
+    if (isInX(column) || at === 0 || column.column.requestedType !== undefined || isAnnotation(column.column))
+      return false;
+    return fewStraysIn(column, rows) !== undefined || (firstSample >= 0 && at > firstSample);
+  });
+  if (left[0]) {
+    const frame = settings.transpose ? "var" : "obs";
+    const all = [...samples, ...left].sort((a, b) => a.column.position - b.column.position);
+    const because = left.every(({ type }) => type === "int64")
+      ? `float64 would round its integers; give ${matrixOf(all, ":float64")} to allow that`
+      : `not all its cells are numbers; give ${matrixOf(all)}, with --null for any cell that means a missing number`;
+    warnings.push(
+      `column ${showName(left[0].column)} went into ${frame} and not X, since ${because}, or ${matrixOf(x)} to confirm`,
+    );
+  }
+  return warnings;
+}

@@ -1,0 +1,169 @@
+// Which columns the output keeps, and what the settings ask of each.
+
+import { COLUMN_TYPES, isText, TYPES } from "../job/column-types.ts";
+import { ConversionError } from "../job/errors.ts";
+import { required } from "../job/required.ts";
+import { type Settings, type TextEncoding, textEncodingOf } from "../job/settings.ts";
+import { counted, excerpt } from "../job/text.ts";
+import { noSuchType } from "../job/unknown-type.ts";
+import type { RequestedType } from "./cells/cell.ts";
+import { type ColumnName, isLegalName, nameColumns, PAIR_NAMES } from "./names.ts";
+import type { Sniffed } from "./sniff/sniff.ts";
+
+export interface Column extends ColumnName {
+  /** In the source, from 0. */
+  readonly position: number;
+  readonly requestedType?: RequestedType;
+  readonly matrix?: string;
+  /** Its cells in the header's lines after the names, if there are such lines. */
+  readonly headerLines?: readonly string[];
+  /** How the column is stored if it turns out to be text. */
+  readonly strings: TextEncoding;
+  /** Whether its type, and the encoding of its text, may be replaced by smaller ones that hold the same values. */
+  readonly compacts?: { readonly type: boolean; readonly text: boolean };
+}
+
+/** Returns the positions that a name, a position from 1, or a range such as `3-7`, `3-`, `-7` or `a-c` stands for. */
+type Find = (selector: string, flag: string) => number[];
+
+function finder(names: readonly ColumnName[], aliases: readonly string[]): Find {
+  const positions = new Map<string, number>(aliases.map((name, position) => [name, position]));
+  for (const [position, { sourceName }] of [...names.entries()].reverse())
+    if (sourceName) positions.set(sourceName, position);
+  for (const [position, { name }] of names.entries()) positions.set(name, position);
+
+  const byNumber = (text: string): number | undefined => (/^\d+$/.test(text) ? Number(text) - 1 : undefined);
+  const byName = (text: string): number | undefined => positions.get(text) ?? byNumber(text);
+  /** Each way to read `text` as two ends with a dash between them. An end that is left out is the table's. */
+  const rangesIn = (text: string, positionOf: typeof byName): (readonly [first: number, last: number])[] =>
+    [...text.matchAll(/-/g)].flatMap(({ index }) => {
+      const [from, to] = [text.slice(0, index).trim(), text.slice(index + 1).trim()];
+      const [first, last] = [from ? positionOf(from) : 0, to ? positionOf(to) : names.length - 1];
+      if (first === undefined || last === undefined || from + to === "") return [];
+      return first >= 0 && first <= last && last < names.length ? [[first, last]] : [];
+    });
+
+  return (selector, flag) => {
+    const text = selector.trim();
+    const single = byName(text);
+    if (single !== undefined && single >= 0 && single < names.length) return [single];
+    // Where columns are named by numbers, `1-3` still means positions.
+    const numbered = rangesIn(text, byNumber);
+    const [range, other] = numbered.length > 0 ? numbered : rangesIn(text, byName);
+    if (range && other) {
+      const [one, two] = [range, other].map(([first, last]) => `${first + 1}-${last + 1}`);
+      const message = `${flag} names ${excerpt(selector)}, which could be the columns ${one} or ${two}; give their positions`;
+      throw new ConversionError("input", message);
+    }
+    if (range) return Array.from({ length: range[1] - range[0] + 1 }, (_, index) => range[0] + index);
+    const some = names.slice(0, 8).map(({ name }) => excerpt(name, 30));
+    throw new ConversionError(
+      "input",
+      `${flag} names ${excerpt(selector)}, which is not among the table's ${counted(names.length, "column")}: ${some.join(", ")}${names.length > some.length ? ", …" : ""}`,
+    );
+  };
+}
+
+function parseMatrix(text: string, find: Find): { name: string; requestedType: RequestedType; positions: number[] } {
+  const name = text.slice(0, text.indexOf("=")).trim();
+  const rest = text.slice(text.indexOf("=") + 1);
+  const type = COLUMN_TYPES.find((each) => rest.endsWith(`:${each}`));
+  if (type && (isText(type) || TYPES[type].encoding))
+    throw new ConversionError("settings", `--matrix holds numbers or booleans, not ${type}`);
+  if (!isLegalName(name)) throw new ConversionError("settings", `--matrix cannot be named ${excerpt(name)} in HDF5`);
+  const selectors = (type ? rest.slice(0, -type.length - 1) : rest).split(",");
+  const positions = selectors.flatMap((selector) => {
+    // Names may hold colons, so what follows one is a mistyped type only if the selector fails with it and not without.
+    const [, columns, mistyped] = /^(.+):([^:]*)$/s.exec(selector) ?? [];
+    try {
+      return find(selector, "--matrix");
+    } catch (error) {
+      if (type || columns === undefined || mistyped === undefined) throw error;
+      find(columns, "--matrix");
+      throw new ConversionError("settings", `--matrix ${excerpt(name)}: ${noSuchType(mistyped)}`);
+    }
+  });
+  return { name, requestedType: type ?? "number", positions };
+}
+
+/** Under `compact`, text is read in a form from which any of the smaller encodings can be written. */
+function storageChoices(
+  requestedType: RequestedType | undefined,
+  settings: Settings,
+): Pick<Column, "strings" | "compacts"> {
+  const { compact, strings, anndata, records } = settings;
+  if (!compact) return { strings: textEncodingOf(settings) };
+  return {
+    strings: strings ?? (anndata || records ? "fixed" : "packed"),
+    compacts: {
+      type: requestedType === undefined || requestedType === "number",
+      text: strings === undefined && !records,
+    },
+  };
+}
+
+/** The output's columns in order. A matrix's stand together, where its first one stood. */
+export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLines">, settings: Settings): Column[] {
+  const names = nameColumns(table, settings);
+  const mayBePair = table.width === 2 && !table.names && !settings.columns;
+  const find = finder(names, mayBePair ? PAIR_NAMES : []);
+  const requestedTypes = new Map<number, RequestedType>();
+  // An object's keys keep no dependable order, so of two selectors the narrower wins.
+  const typed = Object.entries(settings.types ?? {}).map(([selector, type]) => ({
+    type,
+    positions: find(selector, "--type"),
+  }));
+  for (const { type, positions } of typed.sort((a, b) => b.positions.length - a.positions.length)) {
+    for (const position of positions) requestedTypes.set(position, type);
+  }
+
+  const matrices = (settings.matrix ?? []).map((text) => parseMatrix(text, find));
+  const matrixAt = new Map<number, (typeof matrices)[number]>();
+  for (const matrix of matrices) {
+    for (const position of matrix.positions) {
+      const name = (): string => excerpt(required(names[position], "a column's name").name);
+      if (matrixAt.has(position)) throw new ConversionError("settings", `--matrix takes column ${name()} twice`);
+      if ((requestedTypes.get(position) ?? matrix.requestedType) !== matrix.requestedType) {
+        throw new ConversionError(
+          "settings",
+          `column ${name()} is in a matrix: give its type as --matrix NAME=COLUMNS:TYPE, not with --type`,
+        );
+      }
+      matrixAt.set(position, matrix);
+    }
+  }
+
+  const selected = settings.select?.flatMap((selector) => find(selector, "--select")) ?? [...names.keys()];
+  const groups = new Set([...selected.map((position) => matrixAt.get(position) ?? position), ...matrices]);
+  const columns = [...groups].flatMap((group): Column[] =>
+    (typeof group === "number" ? [group] : group.positions).map((position) => {
+      const matrix = matrixAt.get(position);
+      const requestedType =
+        matrix?.requestedType ?? requestedTypes.get(position) ?? (settings.allText ? "text" : undefined);
+      const alias = mayBePair && settings.select?.find((selector) => selector === PAIR_NAMES[position]);
+      return {
+        name: "",
+        ...names[position],
+        ...(alias && { name: alias }),
+        position,
+        ...storageChoices(requestedType, settings),
+        ...(requestedType && { requestedType }),
+        ...(matrix && { matrix: matrix.name }),
+        ...(table.headerLines.length > 0 && {
+          headerLines: table.headerLines.map((cells) => required(cells[position], "a header line's cell")),
+        }),
+      };
+    }),
+  );
+
+  const taken = new Set(columns.flatMap(({ name, matrix }) => (matrix ? [] : [name])));
+  for (const { name } of settings.anndata ? [] : matrices) {
+    if (taken.has(name))
+      throw new ConversionError(
+        "settings",
+        `--matrix ${excerpt(name)} has the name of another dataset; choose another`,
+      );
+    taken.add(name);
+  }
+  return columns;
+}

@@ -1,0 +1,58 @@
+// What there is to say about a dialect that the settings did not name.
+import type { TableReport } from "../../../job/report.ts";
+import type { Settings } from "../../../job/settings.ts";
+import { excerpt } from "../../../job/text.ts";
+import { type CorrectionKind, type Corrections, placeOf } from "../../rows/corrections.ts";
+import { quoteOf, type Syntax } from "../../rows/syntax.ts";
+import { MAX_JUDGED } from "../header/header.ts";
+import { columnOf } from "../sample.ts";
+import type { Shape } from "../shape.ts";
+import { quoteCorrectionsFor } from "./dialect.ts";
+
+const NEARLY_ALL = 0.9;
+
+/** Returns a cell of a column whose cells nearly all stand in single quotes. A cell that a delimiter has cut counts. */
+function singleQuotedCell({ rows, width }: Shape): string | undefined {
+  for (let position = 0; position < Math.min(width, MAX_JUDGED); position++) {
+    const cells = columnOf(rows, position).filter((cell) => cell !== "" && cell !== "NULL");
+    const opened = cells.filter((cell) => cell.startsWith("'"));
+    const isClosed = (cell: string): boolean => cell.length > 1 && cell.endsWith("'");
+    const hasClosed = opened.some(isClosed) || columnOf(rows, position + 1).every(isClosed);
+    if (hasClosed && opened.length > 0 && opened.length >= NEARLY_ALL * cells.length) return opened[0];
+  }
+  return undefined;
+}
+
+export function messagesAboutDialect(
+  shape: Shape,
+  syntax: Syntax,
+  name: string,
+  settings: Settings,
+  corrections: Corrections,
+): Pick<TableReport, "warnings" | "notes"> {
+  const shownAt = (kind: CorrectionKind): string | undefined => {
+    const found = corrections[kind];
+    return found && quoteCorrectionsFor(syntax.delimiter, settings).includes(kind) ? placeOf(found, name) : undefined;
+  };
+  const [spaced, escaped] = [shownAt("initialSpace"), shownAt("escapedQuote")];
+  const mayHaveOtherQuotes = settings.quoteChar === undefined && settings.quotes !== "none";
+  const quoted = mayHaveOtherQuotes ? singleQuotedCell(shape) : undefined;
+  const notes = [
+    spaced !== undefined &&
+      `spaces that open a cell were dropped, since ${spaced} has some before a quoted cell; give --no-skip-initial-space to keep them`,
+    escaped !== undefined &&
+      `\\${quoteOf(syntax)} was read as a quote and \\\\ as one backslash, since ${escaped} has quotes that make no sense otherwise; give --escapes none to keep backslashes`,
+    syntax.hasTrailingDelimiter === true &&
+      !shape.names &&
+      "the delimiter that ends every line adds no column; give --columns with one more name to keep an empty last column",
+  ];
+  return {
+    warnings:
+      quoted === undefined
+        ? []
+        : [
+            `single quotes were kept as data, but they seem to wrap cells such as ${excerpt(quoted, 30)}; give --quote-char "'" to remove them, or --quote-char '"' to confirm`,
+          ],
+    notes: notes.filter((note) => note !== false),
+  };
+}

@@ -1,0 +1,160 @@
+// Numbers that the kernel and its driver share. Both compile this file: keep it to constants.
+
+// Why readRows returned.
+export const AT_LIMIT = 0;
+export const GROUP_FULL = 1;
+export const ROW_UNFINISHED = 2;
+export const QUOTE_UNFINISHED = 3;
+export const WRONG_WIDTH = 4;
+export const TEXT_AFTER_QUOTE = 5;
+export const LF_AMONG_CR = 6;
+// From here on, the row shows that the table must be read in another way. table/rows/corrections.ts describes each.
+export const QUOTES_ARE_DATA = 7;
+export const INITIAL_SPACE = 8;
+export const ESCAPED_QUOTE = 9;
+export const LAST_COLUMN = 10;
+
+// A dialect's options, as bits.
+export const PADS_ROWS = 0x1;
+export const ESCAPES_ALL = 0x2;
+export const ESCAPES_QUOTES = 0x4;
+export const SPLITS_AT_BLANKS = 0x8;
+export const SKIPS_INITIAL_SPACE = 0x10;
+export const DROPS_TRAILING_DELIMITER = 0x20;
+export const SKIPS_MARKS = 0x40;
+export const SKIPS_HEADER_REPEATS = 0x80;
+export const NOTICES_BACKSLASHES = 0x100;
+export const WATCHES_INITIAL_SPACE = 0x200;
+export const WATCHES_ESCAPED_QUOTE = 0x400;
+export const WATCHES_LAST_COLUMN = 0x800;
+
+/** The settings allow no longer delimiter, and the sniffer no longer name. */
+export const MAX_DELIMITER_BYTES = 16;
+export const LONGEST_NAME = 16384;
+
+// How quotes are read. On trial they wrap cells, and the first one that does anything else ends the trial.
+export const QUOTES_NONE = 0;
+export const QUOTES_CSV = 1;
+export const QUOTES_ON_TRIAL = 2;
+
+// A column's storage: how its cells are kept in a row group. kernel/frames.ts shows the bytes.
+export const AS_REFERENCE = 0;
+/** Text end to end, with each NUL replaced by U+2400. */
+export const AS_BYTES = 1;
+/** Text end to end, with its NULs. */
+export const AS_EXACT_BYTES = 2;
+export const AS_FLOAT = 3;
+export const AS_INTEGER = 4;
+/** A gap is `BOOLEAN_GAP`. */
+export const AS_BOOLEAN = 5;
+export const AS_MASKED_INTEGER = 6;
+/** Times, where a date that can be read in both orders is read day first, or month first. */
+export const AS_TIME = 7;
+export const AS_TIME_MONTH_FIRST = 8;
+
+export const BOOLEAN_GAP = 2;
+
+// What a column's cells must be.
+export const ANY = 0;
+export const MUST_BE_TEXT = 1;
+export const MUST_BE_BOOLEAN = 2;
+export const MUST_BE_INTEGER = 3;
+export const MUST_BE_FLOAT = 4;
+export const MUST_BE_NUMBER = 5;
+export const MUST_BE_TIME = 6;
+export const MUST_BE_DATE = 7;
+
+// A column's options, as bits.
+export const TAKES_GAPS = 1;
+/** Its integers' range is wanted, and so is whether its cells are times. */
+export const SEEKS_SMALLER_TYPE = 2;
+/** How a date that can be read in both orders is read, and whether every date must be right in that order. */
+export const READS_MONTH_FIRST = 4;
+export const HAS_DATE_ORDER = 8;
+
+// The finest unit that a column's times need.
+export const DAYS = 0;
+export const SECONDS = 1;
+export const MILLISECONDS = 2;
+export const MICROSECONDS = 3;
+export const NANOSECONDS = 4;
+
+// A column's record. The driver writes the first part, and the kernel gathers the rest.
+export const COLUMN_POSITION = 0; // u32, in the source, from 0
+export const COLUMN_STORAGE = 4; // u8
+export const COLUMN_REQUESTED_TYPE = 5; // u8
+export const COLUMN_PRECISION = 6; // u8, the bits that a narrow float type keeps, or 0
+export const COLUMN_MATRIX = 7; // u8, 0 or one of the matrix codes below
+export const COLUMN_LEAST = 8; // f64, the least that fits
+export const COLUMN_MOST = 16; // f64
+export const COLUMN_VANISHING = 24; // f64, the largest magnitude that a narrow float type turns to 0
+export const COLUMN_BYTES = 32; // f64, bytes of all text
+export const COLUMN_LONGEST = 40; // u32, bytes of the longest text
+export const COLUMN_NULS = 44; // u32
+export const COLUMN_TRAITS = 48; // u32, with the details
+export const COLUMN_SHAPES = 52; // u32
+export const COLUMN_CLOSING_ZERO_SHAPES = 56; // u32
+export const COLUMN_GAPS = 60; // u32
+export const COLUMN_STRAYS = 64; // u32
+export const COLUMN_NEAR_NUMBERS = 68; // u32
+export const COLUMN_NON_ZEROS = 72; // u32, counted only in a matrix; a wide one has its whole count in its first column
+export const COLUMN_GREATEST = 76; // u32, the greatest integer; this and the next are all ones past 32 bits
+export const COLUMN_MOST_NEGATIVE = 80; // u32, the magnitude of the least integer below 0
+export const COLUMN_FINEST_UNIT = 84; // u32
+export const COLUMN_OPTIONS = 88; // u8, written by the driver
+export const COLUMN_SIZE = 96;
+
+export const IN_DENSE_MATRIX = 1;
+export const IN_WIDE_MATRIX = 2;
+export const ENDS_WIDE_MATRIX = 3;
+export const IN_SPARSE_MATRIX = 4;
+export const ENDS_SPARSE_MATRIX = 5;
+/** What a non-zero takes while the kernel gathers them, and in a row group. */
+export const FOUND_SIZE = 16;
+export const NON_ZERO_SIZE = 12;
+
+// What a cell may be, by its first byte.
+export const STARTS_WORD = 0;
+/** A number, a boolean or a short missing-value token, all of which the kernel can tell. */
+export const STARTS_VALUE = 1;
+/** A missing-value token that only the host knows. */
+export const STARTS_LONG_TOKEN = 2;
+
+// Where the host leaves a rare cell's value.
+export const VALUE_FLOAT = 0; // f64
+export const VALUE_INTEGER = 8; // i64
+
+// A dictionary's record, of u32s. The driver allocates its three areas.
+export const DICTIONARY_TABLE = 0;
+export const DICTIONARY_ENTRIES = 4; // a power of two; at most half are used
+export const DICTIONARY_STARTS = 8; // where each value starts in the text, and then where the last one ends
+export const DICTIONARY_TEXT = 12;
+export const DICTIONARY_TEXT_ROOM = 16;
+export const DICTIONARY_VALUES = 20;
+export const DICTIONARY_LONGEST = 24;
+export const DICTIONARY_SIZE = 32;
+export const ENTRY_SIZE = 16;
+/** How many cells one call looks up at most. */
+export const DICTIONARY_BATCH = 512;
+
+// A row's record.
+export const ROW_START = 0; // u32
+export const ROW_END = 4; // u32, at its line end
+export const ROW_LINE = 8; // u32, lines before it
+export const ROW_TYPE_ERROR = 12; // u32, 1 + the first column whose cell does not fit, or 0
+export const ROW_SIZE = 16;
+
+// A cell's record: its address, then its length with these marks above it.
+export const CELL_SIZE = 8;
+/** How many records a row that is too wide may write past its own. */
+export const SURPLUS_CELLS = 64;
+export const CELL_LENGTH = 0x1fffffff;
+export const HAS_NUL = 0x20000000;
+export const NEEDS_DECODING = 0x40000000;
+
+// Powers of five, as the top 128 bits of each.
+export const LEAST_POWER = -342;
+export const MAX_POWER = 308;
+
+/** The kernel reads and writes whole vectors, so every area of its memory has this much room on both sides. */
+export const SLACK = 128;

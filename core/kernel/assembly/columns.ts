@@ -1,0 +1,70 @@
+// The second pass over a block: write the rows that the first one found, a column at a time.
+import { padded } from "./bytes";
+import {
+  AS_BOOLEAN,
+  AS_EXACT_BYTES,
+  AS_MASKED_INTEGER,
+  AS_REFERENCE,
+  AS_TIME,
+  CELL_SIZE,
+  COLUMN_MATRIX,
+  COLUMN_POSITION,
+  COLUMN_SIZE,
+  COLUMN_STORAGE,
+  ENDS_SPARSE_MATRIX,
+  IN_DENSE_MATRIX,
+  IN_SPARSE_MATRIX,
+  IN_WIDE_MATRIX,
+} from "./codes";
+import { width } from "./dialect";
+import { fetchAhead } from "./fetch-ahead";
+import { countNonZeros, gatherNonZeros, writeSparseRows } from "./non-zeros";
+import { cellRecords, rows } from "./rows";
+import { finishHeap, startHeap, writeBytes, writeReferences } from "./text";
+import { readValues } from "./values";
+import { matrixWidth, readWideMatrix } from "./wide-matrix";
+
+export let heapBytes: usize = 0;
+export let typeErrors: u32 = 0;
+
+function bytesPerValue(storage: i32): u32 {
+  return storage >= AS_TIME ? 12 : storage === AS_MASKED_INTEGER ? 9 : storage === AS_BOOLEAN ? 1 : 8;
+}
+
+/** Writes the group's cells at `target` and its text at `heap`, and returns the end of the cells. */
+export function writeColumns(columns: usize, count: u32, target: usize, heap: usize): usize {
+  const stride = <usize>width * CELL_SIZE;
+  let out = target;
+  typeErrors = 0;
+  startHeap(heap);
+  for (let index: u32 = 0; index < count; index++) {
+    const column = columns + index * COLUMN_SIZE;
+    const firstCell = cellRecords + load<u32>(column, COLUMN_POSITION) * CELL_SIZE;
+    const storage = <i32>load<u8>(column, COLUMN_STORAGE);
+    const matrix = <i32>load<u8>(column, COLUMN_MATRIX);
+    if (matrix === IN_WIDE_MATRIX) {
+      const places = matrixWidth(column);
+      typeErrors += readWideMatrix(column, index, places, stride, out);
+      out += <usize>rows * places * 8;
+      index += places - 1;
+      continue;
+    }
+    fetchAhead(firstCell, stride, index);
+    if (matrix >= IN_SPARSE_MATRIX) {
+      typeErrors += gatherNonZeros(firstCell, stride, rows, column, index, out, storage === AS_BOOLEAN);
+      if (matrix === ENDS_SPARSE_MATRIX) out = writeSparseRows(out, rows);
+      continue;
+    }
+    // The padding after the values is zeroed, so that a shard's bytes never depend on what was in memory before.
+    const valueBytes = padded(rows * bytesPerValue(storage));
+    store<u64>(out + valueBytes - 8, 0);
+    typeErrors += readValues(firstCell, stride, rows, column, index, out);
+    if (matrix === IN_DENSE_MATRIX) countNonZeros(column, out, rows, storage === AS_BOOLEAN);
+    if (storage === AS_REFERENCE) out = writeReferences(firstCell, stride, rows, column, out);
+    else if (storage <= AS_EXACT_BYTES)
+      out = writeBytes(firstCell, stride, rows, column, out, storage === AS_EXACT_BYTES);
+    else out += valueBytes;
+  }
+  heapBytes = finishHeap();
+  return out;
+}

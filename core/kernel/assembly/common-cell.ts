@@ -1,0 +1,148 @@
+// Reads one number, boolean or gap as they are nearly always written. Any other cell is rare, and goes to the host,
+// whose rules (table/types/cell.ts) define them all.
+import { NEGATIVE } from "../../input/cells/details";
+import {
+  BOOLEAN,
+  COMMA,
+  FRACTION,
+  GAP,
+  GROUPED,
+  INEXACT,
+  INTEGER,
+  POINT,
+  POINT_OR_GROUP,
+} from "../../input/cells/traits";
+import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
+import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
+import { scaled, surelyGivesBack } from "./float";
+import { setPlainMark } from "./plain-numbers";
+
+export const RARE: u32 = 0;
+const TRUE_WORD: u64 = 0x65757274;
+const FALSE_WORD: u64 = 0x65736c6166;
+
+let tokens: usize = 0;
+let tokensEnd: usize = 0;
+let nullValues: usize = 0;
+let nullValuesEnd: usize = 0;
+/** Whether a missing-value token could pass for a value, so that no cell may be read without trying the tokens. */
+export let tokensFirst = false;
+export let decimalMark: u32 = 0;
+
+// The last cell's value, both ways.
+export let float: f64 = 0;
+export let integer: i64 = 0;
+
+/**
+ * @param area the missing-value tokens of up to 7 bytes, each a u64 with its length in the top byte, and after them
+ *   an f64 for each token that is a number
+ * @param mark the decimal mark, or 0 where either may be
+ */
+export function setValueRules(area: usize, tokenCount: u32, valueCount: u32, first: bool, mark: u32): void {
+  tokens = area;
+  nullValues = tokensEnd = area + tokenCount * 8;
+  nullValuesEnd = nullValues + valueCount * 8;
+  tokensFirst = first;
+  decimalMark = mark;
+  setPlainMark(mark);
+}
+
+function wordAt(start: usize, length: u32): u64 {
+  return load<u64>(start) & (((<u64>1) << (length * 8)) - 1);
+}
+
+function isToken(start: usize, length: u32): bool {
+  const word = wordAt(start, length) | ((<u64>length) << 56);
+  for (let token = tokens; token < tokensEnd; token += 8) if (load<u64>(token) === word) return true;
+  return false;
+}
+
+function readWord(start: usize, length: u32): u32 {
+  if (length > 7) return RARE;
+  float = NaN;
+  if (isToken(start, length)) return GAP;
+  const word = wordAt(start, length) | 0x20202020;
+  integer = <i64>(length === 4);
+  return (length === 4 && word === TRUE_WORD) || (length === 5 && (word | 0x2000000000) === FALSE_WORD)
+    ? BOOLEAN
+    : RARE;
+}
+
+function readNumber(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
+  const sign = byteAt(cellStart);
+  const signs = <u32>(sign === MINUS) | <u32>(sign === PLUS);
+  const start = cellStart + signs;
+  const length = cellLength - signs;
+  if (length >= 32) return RARE;
+  const stops = inline.always(nonDigits(start, length));
+  const whole = ctz(stops);
+  const startsWithZero = byteAt(start) === ZERO;
+  if (whole - 1 >= MAX_DIGITS || <u32>startsWithZero & <u32>(whole > 1)) return RARE;
+  let digits = inline.always(valueOfDigits(start + whole, whole));
+  const negative: u32 = sign === MINUS ? NEGATIVE : 0;
+  const signBit = (<u64>(sign === MINUS)) << 63;
+
+  if (whole === length) {
+    if (<i64>digits < 0) return RARE;
+    const size = <f64>(<i64>digits);
+    float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
+    integer = select<i64>(-(<i64>digits), <i64>digits, signBit);
+    // A float64 holds 53 bits between the first one and the last.
+    return digits >> 53 && clz(digits) + ctz(digits) < 11 ? INTEGER | INEXACT | negative : INTEGER | negative;
+  }
+
+  let traits: u32 = FRACTION;
+  let at = whole;
+  let power: i32 = 0;
+  const mark = byteAt(start + at);
+  if (mark === POINT_BYTE || mark === COMMA_BYTE) {
+    const places = ctz(stops >> (at + 1));
+    at += 1 + places;
+    let significant = places;
+    if (startsWithZero) while (significant > MAX_DIGITS && byteAt(start + at - significant) === ZERO) significant--;
+    if (places === 0 || significant + (startsWithZero ? 0 : whole) > MAX_DIGITS) return RARE;
+    digits = digits * inline.always(tenTo(significant)) + inline.always(valueOfDigits(start + at, significant));
+    power = -(<i32>places);
+    if (decimalMark) {
+      if (mark !== decimalMark) return RARE;
+    } else {
+      const couldGroup = <u32>(places === 3) & <u32>(whole <= 3) & <u32>!startsWithZero & <u32>(at === length);
+      if (mark === POINT_BYTE) traits |= select<u32>(POINT_OR_GROUP, POINT, couldGroup);
+      else traits = couldGroup ? GROUPED : FRACTION | COMMA;
+    }
+  }
+  if (at < length) {
+    if ((byteAt(start + at++) | LOWER_CASE) !== LETTER_E || at === length) return RARE;
+    const exponentSign = byteAt(start + at);
+    if (exponentSign === MINUS || exponentSign === PLUS) at++;
+    const count = ctz(stops >> at);
+    if (count - 1 >= 3 || at + count !== length) return RARE;
+    const exponent = <i32>valueOfDigits(start + length, count);
+    power += exponentSign === MINUS ? -exponent : exponent;
+  }
+  const size = inline.always(scaled(digits, power));
+  float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
+  return size >= 0 && (!keepsDigits || inline.always(surelyGivesBack(digits, power))) ? traits | negative : RARE;
+}
+
+/**
+ * Returns the cell's traits, with `NEGATIVE` where that applies, or `RARE`.
+ * @param keepsDigits whether a fraction is rare unless float64 gives its digits back
+ */
+export function readCommonCell(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
+  let start = cellStart;
+  let end = cellStart + cellLength;
+  while (byteAt(start) === SPACE && start < end) start++;
+  while (byteAt(end - 1) === SPACE && start < end) end--;
+  const length = <u32>(end - start);
+  if (length === 0) {
+    float = NaN;
+    return GAP;
+  }
+  if (tokensFirst && length <= 7 && isToken(start, length)) return readWord(start, length);
+  const traits = inline.always(readNumber(start, length, keepsDigits));
+  if (traits === RARE) return readWord(start, length);
+  if (!tokensFirst) return traits;
+  for (let value = nullValues; value < nullValuesEnd; value += 8) if (load<f64>(value) === float) return RARE;
+  return traits;
+}

@@ -1,0 +1,52 @@
+// Adds what cells show to their column's record.
+import { ROUNDED, SHOWN_DETAILS } from "../../input/cells/details";
+import { TEXT } from "../../input/cells/traits";
+import {
+  ANY,
+  COLUMN_GREATEST,
+  COLUMN_MOST_NEGATIVE,
+  COLUMN_REQUESTED_TYPE,
+  COLUMN_TRAITS,
+  MUST_BE_NUMBER,
+} from "./codes";
+import { noteExample } from "./host";
+import { rowInGroup } from "./listed-rows";
+
+export function traitsOf(column: usize): u32 {
+  return load<u32>(column, COLUMN_TRAITS);
+}
+
+export function count(column: usize, field: usize, more: u32): void {
+  store<u32>(column + field, load<u32>(column + field) + more);
+}
+
+/** Adds a cell's traits and details to its column's, and tells the host if it is the first with a shown detail. */
+export function addTraits(column: usize, index: u32, row: u32, traits: u32): void {
+  const fresh = traits & ~traitsOf(column) & SHOWN_DETAILS;
+  if (fresh) noteExample(index, rowInGroup(row), fresh);
+  store<u32>(column, traitsOf(column) | traits, COLUMN_TRAITS);
+}
+
+/** Whether it still matters to the column if a fraction loses digits. One such cell is enough for a warning. */
+export function keepsDigits(column: usize): bool {
+  const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
+  return (requestedType === ANY || requestedType === MUST_BE_NUMBER) && !(traitsOf(column) & (ROUNDED | TEXT));
+}
+
+export function raise(column: usize, field: usize, value: u32): void {
+  store<u32>(column + field, max(load<u32>(column + field), value));
+}
+
+/** Widens the range of the column's integers to hold the floats from `start` up to `end`. Gaps do not count. */
+export function noteRange(column: usize, start: usize, end: usize): void {
+  let least: f64 = 0;
+  let greatest: f64 = 0;
+  for (let at = start; at < end; at += 8) {
+    const value = load<f64>(at);
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+  }
+  const isWide = max(greatest, -least) > <f64>u32.MAX_VALUE;
+  raise(column, COLUMN_GREATEST, isWide ? u32.MAX_VALUE : <u32>greatest);
+  raise(column, COLUMN_MOST_NEGATIVE, isWide ? u32.MAX_VALUE : <u32>-least);
+}

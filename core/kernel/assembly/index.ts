@@ -1,0 +1,48 @@
+export { advance, advanceWide, lanes, seekRow, transitions } from "./automaton";
+export {
+  countBackslashes,
+  escapedNulls,
+  firstEscapeLine,
+  forgetBackslashes,
+  likelyEscapes,
+  plainBackslashes,
+  possibleEscapes,
+} from "./backslashes";
+export { heapBytes, typeErrors, writeColumns } from "./columns";
+export { setValueRules } from "./common-cell";
+export { delimiterBytes, setDialect } from "./dialect";
+export { powersOfFive } from "./float";
+export { setHeader } from "./header-repeats";
+export { toIntegers } from "./integers";
+export { setFoundArea } from "./non-zeros";
+export { hasEscapedQuotes } from "./quote-signs";
+export {
+  blankRows,
+  dropTypeErrors,
+  firstBlankLine,
+  firstHeaderRepeatLine,
+  firstLoneMarkLine,
+  firstMarkLine,
+  firstSpanningLine,
+  foundCells,
+  headerRepeats,
+  lines,
+  marks,
+  paddedRows,
+  position,
+  quoteCells,
+  raggedLines,
+  readRows,
+  rows,
+  rowsWithQuotes,
+  startGroup,
+  startShard,
+  wrappedCells,
+} from "./rows";
+export { firstBytes } from "./strays";
+
+/** The driver lays out all memory from here on. */
+export const freeMemory: usize = __heap_base;
+export { deflateChunk } from "./deflate/chunk";
+export { dictionaryCodes, lookUp, moveEntries } from "./dictionary";
+export { readAlongRow, readIntegers, readLongDecimals, readShortDecimals } from "./plain-numbers";

@@ -1,0 +1,49 @@
+// Finds the values that a float type narrower than float64 would lose: those that become 0, and integers that change.
+import { ROUNDED, UNDERFLOW } from "../../input/cells/details";
+import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, POINT_BYTE } from "./bytes";
+import { CELL_LENGTH, COLUMN_PRECISION, COLUMN_VANISHING } from "./codes";
+import { decimalMark } from "./common-cell";
+import { addTraits, traitsOf } from "./details";
+
+const FLOAT64_PRECISION: u64 = 53;
+
+function isWrittenAsInteger(cell: usize): bool {
+  const start = <usize>load<u32>(cell);
+  const end = start + (load<u32>(cell, 4) & CELL_LENGTH);
+  for (let at = start; at < end; at++) {
+    const byte = byteAt(at);
+    const isMark = decimalMark ? byte === decimalMark : byte === POINT_BYTE || byte === COMMA_BYTE;
+    if (isMark || (byte | LOWER_CASE) === LETTER_E) return false;
+  }
+  return true;
+}
+
+/** False for a value that `noteNarrowLosses` would surely pass over. */
+export function mayBeLost(column: usize, value: f64): bool {
+  const size = abs(value);
+  const allIntegersKept = <f64>((<u64>1) << load<u8>(column, COLUMN_PRECISION));
+  return <bool>(
+    ((<u32>(size <= load<f64>(column, COLUMN_VANISHING)) & <u32>(size !== 0)) | <u32>(size > allIntegersKept))
+  );
+}
+
+export function noteNarrowLosses(
+  firstCell: usize,
+  stride: usize,
+  rows: u32,
+  column: usize,
+  index: u32,
+  floats: usize,
+): void {
+  const precision = <u64>load<u8>(column, COLUMN_PRECISION);
+  const droppedBits = ((<u64>1) << (FLOAT64_PRECISION - precision)) - 1;
+  const allIntegersKept = <f64>((<u64>1) << precision);
+  const vanishing = load<f64>(column, COLUMN_VANISHING);
+  for (let row: u32 = 0; row < rows; row++) {
+    const size = abs(load<f64>(floats + row * 8));
+    if (size <= vanishing && size !== 0) addTraits(column, index, row, UNDERFLOW);
+    else if (size > allIntegersKept && reinterpret<u64>(size) & droppedBits && !(traitsOf(column) & ROUNDED)) {
+      if (isWrittenAsInteger(firstCell + <usize>row * stride)) addTraits(column, index, row, ROUNDED);
+    }
+  }
+}

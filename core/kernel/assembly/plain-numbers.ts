@@ -1,0 +1,247 @@
+// Reads consecutive numbers in their plainest spellings, each in one or two vectors with no branch on its digits.
+// There are three loops, from the narrowest and fastest on; a cell that none takes goes to values.ts.
+// Each takes a batch of cells in two steps: it checks their spelling and lines up their digits, and then computes their
+// values. In one step, a cell's chain of dependent instructions is so long that the processor overlaps few cells.
+import { NEGATIVE } from "../../input/cells/details";
+import { FRACTION, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
+import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
+import { CELL_SIZE, COLUMN_LEAST, COLUMN_MOST } from "./codes";
+import { keepsDigits } from "./details";
+import { joinEights, KEEP_LAST } from "./digits";
+import { EXACT_TENS, scaled, surelyGivesBack } from "./float";
+
+/** `-123`, with up to 15 digits, which float64 holds exactly. */
+export const INTEGERS = 0;
+/** Also `-1.25`, with up to 15 digits. */
+export const SHORT_DECIMALS = 1;
+/** Also up to 19 digits after any zeros, and an exponent such as `e-05`. */
+export const LONG_DECIMALS = 2;
+/** As `SHORT_DECIMALS`, for cells that each belong to another column. */
+const ALONG_ROW = 3;
+
+const MAX_EXACT_DIGITS: u32 = 15;
+const NO_MARK: u32 = 32;
+
+/**
+ * A cell's traits, or 0 for one to leave alone, by its places after the mark, its length, and whether it starts with 0.
+ */
+const SHAPES: usize = memory.data((NO_MARK + 1) * 64 * 2, 16);
+/** Kept in memory, since V8 would build each constant vector afresh inside the loop. */
+const VECTORS: usize = memory.data<u32>([0x30303030, 0x76767676, 0x0a010a01, 0x1_0064, 0x1_2710, 0]);
+const MARK_VECTOR: usize = 20;
+
+/** Numbers of 15 digits lie within this of zero. */
+const SHORT_RANGE: f64 = 1e15;
+
+// What the first step leaves for each cell of a batch. A short number has its 16 digits, one a byte, and the signed
+// power of ten that divides them. A long one has 16 more digits before those, its power, its traits and its sign.
+const BATCH: usize = 32;
+const LAST_DIGITS = 0;
+const DIVISOR = 16;
+const FIRST_DIGITS = 16;
+const POWER = 32;
+const TRAITS = 36;
+const SIGN_BIT = 40;
+const ENTRY: usize = 48;
+const batch: usize = memory.data(<i32>((BATCH + 1) * ENTRY), 16);
+
+/** The traits and details of the cells that the last call read. */
+export let plainTraits: u32 = 0;
+
+function shapeAt(places: u32, length: u32, startsWithZero: bool): usize {
+  return SHAPES + (((places << 6) + (length << 1) + <u32>startsWithZero) << 1);
+}
+
+/** @param mark the decimal mark, or 0 where either may be */
+export function setPlainMark(mark: u32): void {
+  store<u32>(VECTORS, (mark ? mark : POINT_BYTE) * 0x01010101, MARK_VECTOR);
+  for (let length: u32 = 1; length <= MAX_EXACT_DIGITS; length++) {
+    store<u16>(shapeAt(NO_MARK, length, false), <u16>INTEGER);
+  }
+  store<u16>(shapeAt(NO_MARK, 1, true), <u16>INTEGER);
+  for (let places: u32 = 1; places < 30; places++) {
+    store<u16>(shapeAt(places, places + 2, true), <u16>(mark ? FRACTION : FRACTION | POINT));
+    for (let whole: u32 = 1; whole + 1 + places < 32; whole++) {
+      const point = places === 3 && whole <= 3 ? POINT_OR_GROUP : POINT;
+      store<u16>(shapeAt(places, whole + 1 + places, false), <u16>(mark ? FRACTION : FRACTION | point));
+    }
+  }
+}
+
+/**
+ * The 16 digits that end at `end`, of which the last `count` are kept, with a mark before the last `places` left out.
+ */
+function digitsBefore(end: usize, places: i32, count: i32, zeros: v128): v128 {
+  const closed = v128.bitselect(v128.load(end - 16), v128.load(end - 17), v128.load(KEEP_LAST + places));
+  return v128.and(i8x16.sub(closed, zeros), v128.load(KEEP_LAST + count));
+}
+
+/**
+ * The first step. Returns the end of the entries that it has filled, which is `entriesEnd` at most.
+ * @param ownTraits along a row, a u32 for each cell, to which its traits are added
+ */
+function lineUp(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, ownTraits: usize): usize {
+  const zeros = v128.load32_splat(VECTORS);
+  const overNine = v128.load32_splat(VECTORS, 4);
+  const marks = v128.load32_splat(VECTORS, MARK_VECTOR);
+  let all: u32 = 0;
+  let entry = batch;
+  let own = ownTraits;
+  for (let cell = firstCell; entry < entriesEnd; entry += ENTRY, cell += stride) {
+    const start = <usize>load<u32>(cell);
+    const negative = <u32>(byteAt(start) === MINUS);
+    let end = start + load<u32>(cell, 4);
+    let length = load<u32>(cell, 4) - negative;
+    if (length > (loop === LONG_DECIMALS ? 31 : loop === INTEGERS ? MAX_EXACT_DIGITS : MAX_EXACT_DIGITS + 1)) break;
+
+    let exponent: i32 = 0;
+    let hasExponent = false;
+    if (loop === LONG_DECIMALS && (byteAt(end - 4) | LOWER_CASE) === LETTER_E) {
+      const sign = byteAt(end - 3);
+      const high = byteAt(end - 2) - ZERO;
+      const low = byteAt(end - 1) - ZERO;
+      if (length < 5 || high > 9 || low > 9 || (sign - PLUS) & ~(MINUS - PLUS)) break;
+      // The byte between those of the two signs is a comma.
+      exponent = <i32>((high * 10 + low) * (COMMA_BYTE - sign));
+      hasExponent = true;
+      end -= 4;
+      length -= 4;
+    }
+
+    let places = NO_MARK;
+    if (loop !== INTEGERS) {
+      let found = (<u32>i8x16.bitmask(i8x16.eq(v128.load(end - 16), marks))) << 16;
+      if (loop === LONG_DECIMALS) found |= <u32>i8x16.bitmask(i8x16.eq(v128.load(end - 32), marks));
+      places = select<u32>(clz(found), NO_MARK, clz(found) < length);
+    }
+    let traits = <u32>load<u16>(inline.always(shapeAt(places, length, byteAt(start + negative) === ZERO)));
+    if (!traits) break;
+    const count = <i32>(length - <u32>(places !== NO_MARK));
+    const last =
+      loop === INTEGERS
+        ? v128.and(i8x16.sub(v128.load(end - 16), zeros), v128.load(KEEP_LAST + count))
+        : inline.always(digitsBefore(end, <i32>places, count, zeros));
+    v128.store(entry, last, LAST_DIGITS);
+    if (loop === LONG_DECIMALS) {
+      const first = inline.always(digitsBefore(end - 16, <i32>places - 16, count - 16, zeros));
+      if (i8x16.bitmask(i8x16.add_sat_u(i8x16.max_u(first, last), overNine))) break;
+      if (hasExponent) traits = FRACTION | select<u32>(POINT, 0, traits & (POINT | POINT_OR_GROUP));
+      v128.store(entry, first, FIRST_DIGITS);
+      store<i32>(entry, exponent - <i32>(places % NO_MARK), POWER);
+      store<u32>(entry, traits | (negative * NEGATIVE), TRAITS);
+      store<u64>(entry, (<u64>negative) << 63, SIGN_BIT);
+    } else {
+      if (i8x16.bitmask(i8x16.add_sat_u(last, overNine))) break;
+      store<u64>(entry, load<u64>(EXACT_TENS + (places % NO_MARK) * 8) | ((<u64>negative) << 63), DIVISOR);
+      traits |= negative * NEGATIVE;
+      if (loop === ALONG_ROW) store<u32>(own, load<u32>(own) | traits);
+      else all |= traits;
+      own += 4;
+    }
+  }
+  plainTraits |= all;
+  return entry;
+}
+
+/** The second step for short numbers, two at a time. Returns the end of the values that lie in the column's range. */
+function finishShort(entriesEnd: usize, column: usize, target: usize): usize {
+  const tens = v128.load32_splat(VECTORS, 8);
+  const hundreds = v128.load32_splat(VECTORS, 12);
+  const myriads = v128.load32_splat(VECTORS, 16);
+  const eightPlaces = v128.load64_splat(EXACT_TENS, 8 * 8);
+  let out = target;
+  for (let entry = batch; entry < entriesEnd; entry += 2 * ENTRY) {
+    const next = entry + ENTRY;
+    const eights = inline.always(
+      joinEights(v128.load(entry, LAST_DIGITS), v128.load(next, LAST_DIGITS), tens, hundreds, myriads),
+    );
+    const high = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 0, 2, 0, 2));
+    const low = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 1, 3, 1, 3));
+    const divisors = v128.load64_lane(next, v128.load64_zero(entry, DIVISOR), 1, DIVISOR);
+    const values = f64x2.div(f64x2.add(f64x2.mul(high, eightPlaces), low), divisors);
+    if (next < entriesEnd) {
+      v128.store(out, values);
+      out += 16;
+    } else {
+      v128.store64_lane(out, values, 0);
+      out += 8;
+    }
+  }
+  const least = load<f64>(column, COLUMN_LEAST);
+  const most = load<f64>(column, COLUMN_MOST);
+  if (least > -SHORT_RANGE || most < SHORT_RANGE)
+    for (let at = target; at < out; at += 8) if (load<f64>(at) < least || load<f64>(at) > most) return at;
+  return out;
+}
+
+/** The second step for long numbers. Returns the end of the values that need no closer look. */
+function finishLong(entriesEnd: usize, column: usize, target: usize): usize {
+  const tens = v128.load32_splat(VECTORS, 8);
+  const hundreds = v128.load32_splat(VECTORS, 12);
+  const myriads = v128.load32_splat(VECTORS, 16);
+  const least = load<f64>(column, COLUMN_LEAST);
+  const most = load<f64>(column, COLUMN_MOST);
+  let all: u32 = 0;
+  let out = target;
+  for (let entry = batch; entry < entriesEnd; entry += ENTRY, out += 8) {
+    const eights = inline.always(
+      joinEights(v128.load(entry, FIRST_DIGITS), v128.load(entry, LAST_DIGITS), tens, hundreds, myriads),
+    );
+    const first = <u64>i64x2.extract_lane(eights, 0);
+    const last = <u64>i64x2.extract_lane(eights, 1);
+    if (<u32>first || first >> 32 >= 1000) break;
+    const digits = ((first >> 32) * 100000000 + (last & 0xffffffff)) * 100000000 + (last >> 32);
+    const power = load<i32>(entry, POWER);
+    const size = inline.always(scaled(digits, power));
+    if (!inline.always(surelyGivesBack(digits, power)) && keepsDigits(column)) break;
+    const value = reinterpret<f64>(reinterpret<u64>(size) | load<u64>(entry, SIGN_BIT));
+    if (!(value >= least)) break;
+    if (value > most) break;
+    store<f64>(out, value);
+    all |= load<u32>(entry, TRAITS);
+  }
+  plainTraits |= all;
+  return out;
+}
+
+function readPlainCells(
+  loop: i32,
+  firstCell: usize,
+  stride: usize,
+  column: usize,
+  target: usize,
+  targetEnd: usize,
+  ownTraits: usize = 0,
+): usize {
+  plainTraits = 0;
+  let out = target;
+  for (let cell = firstCell; out < targetEnd; cell += BATCH * stride) {
+    const from = out;
+    const batchEnd = batch + min(BATCH, (targetEnd - from) >> 3) * ENTRY;
+    const entriesEnd = inline.always(lineUp(loop, cell, stride, batchEnd, ownTraits + ((from - target) >> 1)));
+    out =
+      loop === LONG_DECIMALS
+        ? finishLong(entriesEnd, column, from)
+        : inline.always(finishShort(entriesEnd, column, from));
+    if (out - from < BATCH * 8) break;
+  }
+  return out;
+}
+
+// Each of these stores floats from `target` on, and returns where it stopped. index.ts exports them only so that they
+// are not inlined in their one caller, where they would run short of registers.
+export function readIntegers(cell: usize, stride: usize, column: usize, target: usize, end: usize): usize {
+  return inline.always(readPlainCells(INTEGERS, cell, stride, column, target, end));
+}
+
+export function readShortDecimals(cell: usize, stride: usize, column: usize, target: usize, end: usize): usize {
+  return inline.always(readPlainCells(SHORT_DECIMALS, cell, stride, column, target, end));
+}
+
+export function readLongDecimals(cell: usize, stride: usize, column: usize, target: usize, end: usize): usize {
+  return inline.always(readPlainCells(LONG_DECIMALS, cell, stride, column, target, end));
+}
+
+export function readAlongRow(cell: usize, column: usize, target: usize, end: usize, ownTraits: usize): usize {
+  return inline.always(readPlainCells(ALONG_ROW, cell, CELL_SIZE, column, target, end, ownTraits));
+}

@@ -1,0 +1,321 @@
+// The first pass over a block: find every row and cell, and note where they are.
+import { afterMark, byteAt, SPACE, TAB } from "./bytes";
+import {
+  AT_LIMIT,
+  CELL_LENGTH,
+  CELL_SIZE,
+  DROPS_TRAILING_DELIMITER,
+  ESCAPED_QUOTE,
+  GROUP_FULL,
+  INITIAL_SPACE,
+  LAST_COLUMN,
+  LF_AMONG_CR,
+  PADS_ROWS,
+  QUOTE_UNFINISHED,
+  QUOTES_ARE_DATA,
+  QUOTES_ON_TRIAL,
+  ROW_END,
+  ROW_LINE,
+  ROW_SIZE,
+  ROW_START,
+  ROW_TYPE_ERROR,
+  ROW_UNFINISHED,
+  SKIPS_HEADER_REPEATS,
+  SKIPS_MARKS,
+  SPLITS_AT_BLANKS,
+  TEXT_AFTER_QUOTE,
+  WATCHES_ESCAPED_QUOTE,
+  WATCHES_LAST_COLUMN,
+  WRONG_WIDTH,
+} from "./codes";
+import {
+  allowsPlainRows,
+  comment,
+  delimiter,
+  delimiterAt,
+  delimiterLength,
+  hasRareDelimiter,
+  lineEndAt,
+  newline,
+  options,
+  quotes,
+  watchBackslashes,
+  width,
+} from "./dialect";
+import { repeatsHeader } from "./header-repeats";
+import {
+  beforeLineEnd,
+  cellsWithQuotes,
+  cellsWrapped,
+  forgetRow,
+  innerLines,
+  readOddCell,
+  SAW_BARE_QUOTE,
+  SAW_OPEN_QUOTE,
+  SAW_QUOTE,
+  SAW_QUOTED_DELIMITER,
+  SAW_QUOTED_NEWLINE,
+  SAW_SPACED_QUOTE,
+  SAW_STRAY_LF,
+  SAW_TEXT_AFTER_QUOTE,
+  seen,
+  specials,
+  textLength,
+  textStart,
+} from "./odd-cell";
+import { plainEnd, readPlainRows } from "./plain-rows";
+import { hasEscapedQuotes } from "./quote-signs";
+import { rareCells, readRareCells } from "./rare-cells";
+
+export let rowRecords: usize = 0;
+export let cellRecords: usize = 0;
+let groupRows: u32 = 0;
+
+/** Rows in the group so far. After a bad row, record `rows` describes that row. */
+export let rows: u32 = 0;
+/** The first byte not yet consumed. */
+export let position: usize = 0;
+export let foundCells: u32 = 0;
+
+// Tallies over a shard. A line is counted from the shard's start, from 1; 0 means none.
+export let lines: u32 = 0;
+export let paddedRows: u32 = 0;
+export let blankRows: u32 = 0;
+export let firstBlankLine: u32 = 0;
+export let rowsWithQuotes: u32 = 0;
+export let quoteCells: u32 = 0;
+export let wrappedCells: u32 = 0;
+export let firstSpanningLine: u32 = 0;
+/** Whether some line of a row with a quoted delimiter or line break lacks the table's width. */
+export let raggedLines: u32 = 0;
+/** Byte-order marks that were skipped at the start of a line. */
+export let marks: u32 = 0;
+export let firstMarkLine: u32 = 0;
+/** The first row whose first cell held nothing but such a mark. */
+export let firstLoneMarkLine: u32 = 0;
+/** Whether they were skipped or kept. */
+export let headerRepeats: u32 = 0;
+export let firstHeaderRepeatLine: u32 = 0;
+
+export function startShard(rowArea: usize, cellArea: usize): void {
+  rowRecords = rowArea;
+  cellRecords = cellArea;
+  rows = lines = paddedRows = blankRows = firstBlankLine = 0;
+  rowsWithQuotes = quoteCells = wrappedCells = firstSpanningLine = raggedLines = 0;
+  marks = firstMarkLine = firstLoneMarkLine = headerRepeats = firstHeaderRepeatLine = 0;
+}
+
+export function startGroup(maxRows: u32): void {
+  groupRows = maxRows;
+  rows = 0;
+  watchBackslashes();
+}
+
+/** Takes the rows whose cells did not fit their types out of the group. */
+export function dropTypeErrors(): void {
+  const stride = width * CELL_SIZE;
+  let kept: u32 = 0;
+  for (let row: u32 = 0; row < rows; row++) {
+    if (load<u32>(rowRecords + row * ROW_SIZE, ROW_TYPE_ERROR)) continue;
+    memory.copy(rowRecords + kept * ROW_SIZE, rowRecords + row * ROW_SIZE, ROW_SIZE);
+    memory.copy(cellRecords + kept++ * stride, cellRecords + row * stride, stride);
+  }
+  rows = kept;
+}
+
+function isBlank(start: usize, end: usize): bool {
+  for (let at = start; at < end; at++)
+    if (byteAt(at) !== SPACE && !(byteAt(at) === TAB && options & SPLITS_AT_BLANKS)) return false;
+  return true;
+}
+
+/** Whether a line from `start` up to the line end at `end`, read with quotes as data, lacks the table's width. */
+function hasRaggedLine(start: usize, end: usize): bool {
+  const wanted = width + <u32>((options & DROPS_TRAILING_DELIMITER) !== 0);
+  for (let at = start; at <= end; at = lineEndAt(at) + 1) {
+    if (lineEndAt(at)) continue;
+    let delimiters: u32 = 0;
+    let filledCells: u32 = 0;
+    for (let isCellStart = true; !lineEndAt(at); ) {
+      const length = delimiterAt(at);
+      if (length) delimiters++;
+      else if (isCellStart) filledCells++;
+      isCellStart = length > 0;
+      at += max<u32>(length, 1);
+    }
+    if ((options & SPLITS_AT_BLANKS ? filledCells : delimiters + 1) !== wanted) return true;
+  }
+  return false;
+}
+
+/** Counts a line that has been read, and returns how many stand before it. */
+function countLine(hasMark: bool): u32 {
+  if (hasMark && marks++ === 0) firstMarkLine = lines + 1;
+  return lines++;
+}
+
+/** Tallies a row that had odd cells, and returns what is wrong with it, or 0. */
+function closeOddRow(start: usize, end: usize, line: u32): i32 {
+  lines += innerLines;
+  quoteCells += cellsWithQuotes;
+  wrappedCells += cellsWrapped;
+  if (seen & SAW_QUOTE) rowsWithQuotes++;
+  if (quotes === QUOTES_ON_TRIAL) {
+    if (seen & (SAW_TEXT_AFTER_QUOTE | SAW_BARE_QUOTE)) return QUOTES_ARE_DATA;
+    if (seen & SAW_QUOTED_NEWLINE && !firstSpanningLine) firstSpanningLine = line + 1;
+    if (seen & (SAW_QUOTED_NEWLINE | SAW_QUOTED_DELIMITER) && !raggedLines)
+      raggedLines = <u32>hasRaggedLine(start, end);
+  }
+  if (seen & SAW_SPACED_QUOTE) return INITIAL_SPACE;
+  if (seen & (SAW_TEXT_AFTER_QUOTE | SAW_BARE_QUOTE) && options & WATCHES_ESCAPED_QUOTE && hasEscapedQuotes(start, end))
+    return ESCAPED_QUOTE;
+  // After a misplaced quote, an LF that seems to stand outside quotes may be meant to be inside them.
+  if (seen & SAW_TEXT_AFTER_QUOTE) return TEXT_AFTER_QUOTE;
+  return seen & SAW_STRAY_LF ? LF_AMONG_CR : 0;
+}
+
+/** Makes a row of `found` cells as wide as the table, or returns what is wrong with it. */
+function fitToWidth(firstCell: usize, found: u32, lineEnd: usize): i32 {
+  foundCells = found;
+  if (options & DROPS_TRAILING_DELIMITER && found > 1 && found <= width + 1) {
+    if (!(load<u32>(firstCell + (found - 1) * CELL_SIZE, 4) & CELL_LENGTH)) foundCells--;
+    else if (found > width && options & WATCHES_LAST_COLUMN) return LAST_COLUMN;
+  }
+  if (foundCells === width) return 0;
+  if (foundCells > width || !(options & PADS_ROWS)) return WRONG_WIDTH;
+  for (let index = foundCells; index < width; index++) store<u64>(firstCell + index * CELL_SIZE, <u64>lineEnd);
+  paddedRows++;
+  return 0;
+}
+
+/**
+ * Adds to the group the rows that start from `from` up to `limit` and end before `end`.
+ * The byte at `end` must be a line end, so that no search needs a bound of its own.
+ */
+export function readRows(from: usize, limit: usize, end: usize): i32 {
+  const separator = delimiter;
+  const stride = <usize>width * CELL_SIZE;
+  // `mask` has a bit for each special byte still to be visited in the 64 bytes at `window`.
+  let window = from - 64;
+  let mask: u64 = 0;
+  let start = from;
+  let isOdd = false;
+
+  while (true) {
+    // Where one row is odd, the next often is too.
+    if (!isOdd && allowsPlainRows) {
+      const taken = readPlainRows(
+        start,
+        limit,
+        end,
+        rowRecords + rows * ROW_SIZE,
+        cellRecords + <usize>rows * stride,
+        groupRows - rows,
+        lines,
+      );
+      rows += taken;
+      lines += taken;
+      start = plainEnd;
+      window = start - 64;
+      mask = 0;
+    }
+    position = start;
+    if (start >= limit) return AT_LIMIT;
+    if (rows === groupRows) return GROUP_FULL;
+    const hasMark = inline.always(afterMark(start)) !== start && (options & SKIPS_MARKS) !== 0;
+    if (hasMark) start = afterMark(start);
+    const isComment = byteAt(start) === comment;
+    if (isComment) {
+      while (byteAt(start) !== newline) start++;
+      if (start >= end) return ROW_UNFINISHED;
+      countLine(hasMark);
+      start++;
+    }
+    if (hasMark || isComment) {
+      window = start - 64;
+      mask = 0;
+    }
+    isOdd = false;
+    if (isComment) continue;
+
+    const rowStart = start;
+    const firstCell = cellRecords + <usize>rows * stride;
+    const lastCell = firstCell + stride;
+    let cell = firstCell;
+    let at: usize = 0;
+    if (hasRareDelimiter) {
+      isOdd = true;
+      forgetRow();
+      at = readRareCells(start, end, firstCell, lastCell);
+      if (at >= end) return seen & SAW_OPEN_QUOTE ? QUOTE_UNFINISHED : ROW_UNFINISHED;
+      cell += rareCells * CELL_SIZE;
+      start = at + 1;
+    } else
+      while (true) {
+        while (!mask) {
+          window += 64;
+          mask =
+            <u64>(inline.always(specials(window)) | (inline.always(specials(window + 16)) << 16)) |
+            ((<u64>(inline.always(specials(window + 32)) | (inline.always(specials(window + 48)) << 16))) << 32);
+        }
+        at = window + <usize>ctz(mask);
+        mask &= mask - 1;
+        let byte = byteAt(at);
+        let text = start;
+        let length = <u32>(at - start);
+        if (byte !== separator) {
+          if (byte === newline) {
+            if (at >= end) return ROW_UNFINISHED;
+            length = <u32>(inline.always(beforeLineEnd(at, start)) - start);
+          } else {
+            if (!isOdd) forgetRow();
+            isOdd = true;
+            at = readOddCell(start, end);
+            if (at >= end) return seen & SAW_OPEN_QUOTE ? QUOTE_UNFINISHED : ROW_UNFINISHED;
+            byte = byteAt(at);
+            text = textStart;
+            length = textLength;
+            if (at - window < 63) mask &= (<u64>-2) << (at - window);
+            else {
+              window = at + 1 - 64;
+              mask = 0;
+            }
+          }
+        }
+        // Surplus cells all land on the record after the row's last.
+        const record = min(cell, lastCell);
+        store<u32>(record, text);
+        store<u32>(record, length, 4);
+        cell += CELL_SIZE;
+        start = at + 1;
+        if (byte !== separator) break;
+      }
+
+    const record = rowRecords + rows * ROW_SIZE;
+    const line = inline.always(countLine(hasMark));
+    const found = <u32>(cell - firstCell) / CELL_SIZE;
+    const textBytes = <u32>(inline.always(beforeLineEnd(at, rowStart)) - rowStart);
+    const needsDelimiter = width > 1 || (options & DROPS_TRAILING_DELIMITER) !== 0;
+    if (found === 1 && needsDelimiter && isBlank(rowStart, rowStart + textBytes)) continue;
+    store<u32>(record, rowStart, ROW_START);
+    store<u32>(record, rowStart + textBytes, ROW_END);
+    store<u32>(record, line, ROW_LINE);
+    store<u32>(record, 0, ROW_TYPE_ERROR);
+
+    let rowError = isOdd ? closeOddRow(rowStart, at, line) : 0;
+    if (!rowError && inline.always(repeatsHeader(firstCell, found))) {
+      if (headerRepeats++ === 0) firstHeaderRepeatLine = line + 1;
+      if (options & SKIPS_HEADER_REPEATS) continue;
+    }
+    if (!rowError && (found !== width || options & DROPS_TRAILING_DELIMITER))
+      rowError = fitToWidth(firstCell, found, at);
+    if (rowError) {
+      position = start;
+      return rowError;
+    }
+    if (textBytes === (found - 1) * delimiterLength && found >= width && needsDelimiter && blankRows++ === 0)
+      firstBlankLine = line + 1;
+    if (hasMark && !load<u32>(firstCell, 4) && !firstLoneMarkLine) firstLoneMarkLine = line + 1;
+    rows++;
+  }
+}

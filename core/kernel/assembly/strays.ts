@@ -1,0 +1,72 @@
+// Counts a column's strays, the cells that are neither numbers nor gaps, so that a warning can tell a column of numbers
+// with a few of them from a column of text. Most strays are known by their first byte.
+import { LEADING_ZERO, MAX_NEAR_NUMBERS } from "../../input/cells/details";
+import { byteAt, COMMA_BYTE, isDigit, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE } from "./bytes";
+import { CELL_LENGTH, COLUMN_NEAR_NUMBERS, COLUMN_STRAYS, STARTS_LONG_TOKEN, STARTS_WORD } from "./codes";
+import { count, traitsOf } from "./details";
+
+/** For each byte, one of the `STARTS_…` codes. Filled by the driver. */
+export const firstBytes: usize = memory.data(256);
+
+const APOSTROPHE: u32 = 0x27;
+const INF: u32 = 0x666e69;
+
+/** Whether the column needs no more looking at. */
+export function isPlainlyText(column: usize): bool {
+  return (traitsOf(column) & LEADING_ZERO) !== 0 || load<u32>(column, COLUMN_NEAR_NUMBERS) > <u32>MAX_NEAR_NUMBERS;
+}
+
+/** Counts the next cells as strays for as long as they start as no value does, up to `most`. Returns how many. */
+export function skipWords(firstCell: usize, stride: usize, most: u32, column: usize): u32 {
+  let words: u32 = 0;
+  for (let cell = firstCell; words < most; words++, cell += stride) {
+    if (load<u32>(cell, 4) - 1 >= <u32>CELL_LENGTH) break;
+    if (<i32>load<u8>(firstBytes + byteAt(load<u32>(cell))) !== STARTS_WORD) break;
+  }
+  count(column, COLUMN_STRAYS, words);
+  return words;
+}
+
+function isLeading(byte: u32): bool {
+  return byte === SPACE || byte === PLUS || byte === MINUS || byte === POINT_BYTE || byte === COMMA_BYTE;
+}
+
+function afterLeading(start: usize, end: usize): usize {
+  let at = start;
+  while (at < end && isLeading(byteAt(at))) at++;
+  return at;
+}
+
+/** Whether the cell may be one of the missing-value tokens that only the host knows. */
+export function mayBeLongToken(start: usize): bool {
+  return <i32>load<u8>(firstBytes + byteAt(start)) === STARTS_LONG_TOKEN;
+}
+
+export function countStray(column: usize, start: usize, length: u32): void {
+  const at = afterLeading(start, start + length);
+  count(column, COLUMN_STRAYS, 1);
+  count(column, COLUMN_NEAR_NUMBERS, <u32>(at < start + length && isDigit(byteAt(at))));
+}
+
+/** Whether a cell that is no common value is surely text, so that the host need not be asked. */
+export function isSurelyText(start: usize, length: u32): bool {
+  if (mayBeLongToken(start)) return false;
+  const end = start + length;
+  const first = afterLeading(start, end);
+  if (first === end) return true;
+  if (!isDigit(byteAt(first))) return ((load<u32>(first) | 0x202020) & 0xffffff) !== INF;
+  for (let at = first; at < end; at++) {
+    const byte = byteAt(at);
+    if (byte === PLUS || byte === MINUS) {
+      if ((byteAt(at - 1) | LOWER_CASE) !== LETTER_E) return true;
+    } else if (
+      !isDigit(byte) &&
+      !isLeading(byte) &&
+      (byte | LOWER_CASE) !== LETTER_E &&
+      byte !== APOSTROPHE &&
+      byte < 0x80
+    )
+      return true;
+  }
+  return false;
+}

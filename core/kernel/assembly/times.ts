@@ -1,0 +1,251 @@
+// Reads a date, with or without a time of day. table/types/time.ts defines the same spellings, and judges this in tests.
+import {
+  CENTURY_PIVOT,
+  DAY_FIRST,
+  EITHER_ORDER,
+  END_SECOND,
+  FAR_TIME,
+  FIRST_SECOND,
+  MAX_NANOSECOND_SECONDS,
+  MONTH_FIRST,
+  SHIFTED,
+  TWO_DIGIT_YEAR,
+  WITH_CLOCK,
+  WITH_ZONE,
+  WITHOUT_ZONE,
+} from "../../input/cells/details";
+import { byteAt, COMMA_BYTE, isDigit, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
+import { daysSince1970, isInCalendar, monthNamed } from "./calendar";
+import { DAYS, MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS } from "./codes";
+
+const SLASH: u32 = 0x2f;
+const COLON: u32 = 0x3a;
+const LETTER_A: u32 = 0x61;
+const LETTER_M: u32 = 0x6d;
+const LETTER_P: u32 = 0x70;
+const LETTER_T: u32 = 0x74;
+const LETTER_Z: u32 = 0x7a;
+const UTC: u32 = 0x637475;
+const GMT: u32 = 0x746d67;
+const DAY_SECONDS = 86400;
+/** What the functions here return for text that is not what they read. No field can have this value. */
+const NONE = -1000000;
+
+// The last time that was read, and the finest unit that it needs.
+export let seconds: f64 = 0;
+export let nanoseconds: i32 = 0;
+export let unit: u32 = 0;
+
+// The text that is left, and the details so far.
+let at: usize = 0;
+let end: usize = 0;
+let details: u32 = 0;
+/** How many digits the last number had. */
+let digitCount: i32 = 0;
+
+function peek(): u32 {
+  return at < end ? byteAt(at) : 0;
+}
+
+function takes(byte: u32): bool {
+  const isNext = peek() === byte;
+  at += <usize>isNext;
+  return isNext;
+}
+
+function takesLetter(letter: u32): bool {
+  return takes(letter) || takes(letter - LOWER_CASE);
+}
+
+/** The number that the next two bytes spell, if both are digits; or a negative one. */
+function twoDigitsAt(address: usize): i32 {
+  const tens = byteAt(address) - ZERO;
+  const ones = byteAt(address + 1) - ZERO;
+  return max(tens, ones) < 10 ? <i32>(tens * 10 + ones) : NONE;
+}
+
+/** Reads a number of `fewest` to `most` digits, and leaves any further ones. */
+function takeDigits(fewest: i32, most: i32): i32 {
+  let value = 0;
+  let count = 0;
+  for (; count < most && isDigit(peek()); count++) value = value * 10 + <i32>(byteAt(at++) - ZERO);
+  digitCount = count;
+  return count < fewest ? NONE : value;
+}
+
+function isSeparator(byte: u32): bool {
+  return byte === MINUS || byte === SLASH || byte === POINT_BYTE;
+}
+
+/** Passes up to two of the bytes that may stand beside a month's name, and returns how many. */
+function takeGap(): i32 {
+  let count = 0;
+  for (; count < 2 && (isSeparator(peek()) || peek() === SPACE || peek() === COMMA_BYTE); count++) at++;
+  return count;
+}
+
+function takeMonthName(): i32 {
+  const start = at;
+  while ((peek() | LOWER_CASE) - LETTER_A < 26) at++;
+  return monthNamed(start, at - start);
+}
+
+function takeYear(): i32 {
+  const year = takeDigits(2, 4);
+  if (digitCount !== 2) return digitCount === 4 ? year : NONE;
+  details |= TWO_DIGIT_YEAR;
+  return year + (year < CENTURY_PIVOT ? 2000 : 1900);
+}
+
+function daysOf(year: i32, month: i32, day: i32): i32 {
+  return isInCalendar(year, month, day) && !isDigit(peek()) ? daysSince1970(year, month, day) : NONE;
+}
+
+function daysInOrder(year: i32, first: i32, second: i32, isMonthFirst: bool, hasOrder: bool): i32 {
+  const dayFirst = daysOf(year, second, first);
+  const monthFirst = daysOf(year, first, second);
+  if (hasOrder || dayFirst === monthFirst) return isMonthFirst ? monthFirst : dayFirst;
+  details |= monthFirst === NONE ? DAY_FIRST : dayFirst === NONE ? MONTH_FIRST : EITHER_ORDER;
+  return dayFirst === NONE || (isMonthFirst && monthFirst !== NONE) ? monthFirst : dayFirst;
+}
+
+/** Returns the days since 1970. */
+function takeDate(isMonthFirst: bool, hasOrder: bool): i32 {
+  // ISO 8601's yyyy-mm-dd is by far the most common, and is read at once.
+  if (at + 10 <= end && byteAt(at + 4) === MINUS && byteAt(at + 7) === MINUS) {
+    const year = inline.always(twoDigitsAt(at)) * 100 + inline.always(twoDigitsAt(at + 2));
+    const month = inline.always(twoDigitsAt(at + 5));
+    const day = inline.always(twoDigitsAt(at + 8));
+    if ((year | month | day) >= 0) {
+      at += 10;
+      return daysOf(year, month, day);
+    }
+  }
+  if (!isDigit(peek())) {
+    const month = takeMonthName();
+    takeGap();
+    const day = takeDigits(1, 2);
+    return takeGap() ? daysOf(takeYear(), month, day) : NONE;
+  }
+  const first = takeDigits(1, 8);
+  const firstDigits = digitCount;
+  if (firstDigits === 8) return daysOf(first / 10000, (first / 100) % 100, first % 100);
+  const separator = peek();
+  if (isSeparator(separator) && at + 1 < end && isDigit(byteAt(at + 1))) {
+    at++;
+    const second = takeDigits(1, 2);
+    if (!takes(separator)) return NONE;
+    if (firstDigits === 4) return daysOf(first, second, takeDigits(1, 2));
+    return firstDigits <= 2 ? daysInOrder(takeYear(), first, second, isMonthFirst, hasOrder) : NONE;
+  }
+  takeGap();
+  const month = takeMonthName();
+  takeGap();
+  return firstDigits <= 2 ? daysOf(takeYear(), month, first) : NONE;
+}
+
+/** Reads the digits after a second's mark into `nanoseconds`. Any past the ninth must be zeros. */
+function takeFraction(): bool {
+  if (!takes(POINT_BYTE) && !takes(COMMA_BYTE)) return true;
+  nanoseconds = takeDigits(1, 9);
+  if (nanoseconds === NONE) return false;
+  for (let place = digitCount; place < 9; place++) nanoseconds *= 10;
+  while (takes(ZERO));
+  return true;
+}
+
+/** Returns the hour of the day, after any AM or PM. */
+function takeHalfOfDay(hour: i32): i32 {
+  const start = at;
+  takes(SPACE);
+  const isLate = takesLetter(LETTER_P);
+  if ((isLate || takesLetter(LETTER_A)) && takesLetter(LETTER_M))
+    return hour >= 1 && hour <= 12 ? (hour % 12) + (isLate ? 12 : 0) : NONE;
+  at = start;
+  return hour <= 23 ? hour : NONE;
+}
+
+/** Returns the seconds since midnight. */
+function takeClock(): i32 {
+  // The most common form is read at once: hh:mm:ss after a T or a space, with nothing after it.
+  if (
+    at + 9 === end &&
+    byteAt(at + 3) === COLON &&
+    byteAt(at + 6) === COLON &&
+    (byteAt(at) === SPACE || (byteAt(at) | LOWER_CASE) === LETTER_T)
+  ) {
+    const hours = <u32>inline.always(twoDigitsAt(at + 1));
+    const minutes = <u32>inline.always(twoDigitsAt(at + 4));
+    const secondsPast = <u32>inline.always(twoDigitsAt(at + 7));
+    if (hours <= 23 && max(minutes, secondsPast) <= 59) {
+      at = end;
+      return (hours * 60 + minutes) * 60 + secondsPast;
+    }
+  }
+  const hasT = takesLetter(LETTER_T);
+  const start = at;
+  while (!hasT && at < start + 2 && (peek() === SPACE || peek() === COMMA_BYTE || peek() === COLON)) at++;
+  if (!hasT && at === start) return NONE;
+  const written = takeDigits(1, 2);
+  const hasColons = takes(COLON);
+  if (!hasColons && !hasT) return NONE;
+  const minute = takeDigits(2, 2);
+  let second = 0;
+  if (!hasColons || takes(COLON)) {
+    second = takeDigits(2, 2);
+    if (!takeFraction()) return NONE;
+  }
+  const hour = takeHalfOfDay(written);
+  return hour < 0 || <u32>minute > 59 || <u32>second > 59 ? NONE : (hour * 60 + minute) * 60 + second;
+}
+
+/** Returns how many seconds the zone is ahead of UTC. */
+function takeZone(): i32 {
+  takes(SPACE);
+  const word = (load<u32>(at) | 0x202020) & 0xffffff;
+  if (at + 3 === end && (word === UTC || word === GMT)) at = end;
+  else if (!takesLetter(LETTER_Z)) {
+    const isBehind = takes(MINUS);
+    if (!isBehind && !takes(PLUS)) return NONE;
+    const hours = takeDigits(2, 2);
+    const minutes = takes(COLON) || at < end ? takeDigits(2, 2) : 0;
+    if (<u32>hours > 23 || <u32>minutes > 59) return NONE;
+    return (hours * 60 + minutes) * (isBehind ? -60 : 60);
+  }
+  return 0;
+}
+
+function unitOf(sinceMidnight: i32): u32 {
+  if (nanoseconds === 0) return sinceMidnight % DAY_SECONDS === 0 ? DAYS : SECONDS;
+  return nanoseconds % 1000 ? NANOSECONDS : nanoseconds % 1000000 ? MICROSECONDS : MILLISECONDS;
+}
+
+/** Whether a date is spelled as versions of programs are: the year first, points, and a field of one digit. */
+export function mayBeVersion(start: usize, length: u32): bool {
+  return length < 10 && byteAt(start + 4) === POINT_BYTE && (twoDigitsAt(start) | twoDigitsAt(start + 2)) >= 0;
+}
+
+/**
+ * Returns the cell's details, or 0 if it is no time.
+ * @param isMonthFirst how to read a date that can be read in both orders
+ * @param hasOrder whether every date must be read in that order
+ */
+export function readTime(start: usize, length: u32, isMonthFirst: bool, hasOrder: bool): u32 {
+  at = start;
+  end = start + length;
+  details = 0;
+  nanoseconds = 0;
+  while (takes(SPACE));
+  while (end > at && byteAt(end - 1) === SPACE) end--;
+  const days = takeDate(isMonthFirst, hasOrder);
+  if (days === NONE) return 0;
+  if (at < end) details |= WITH_CLOCK;
+  const clock = at < end ? takeClock() : 0;
+  if (clock === NONE) return 0;
+  details |= at < end ? WITH_ZONE : WITHOUT_ZONE;
+  const offset = at < end ? takeZone() : 0;
+  seconds = <f64>days * DAY_SECONDS + <f64>(clock - offset);
+  if (offset === NONE || at < end || seconds < FIRST_SECOND || seconds >= END_SECOND) return 0;
+  unit = unitOf(clock - offset);
+  return details | (offset ? SHIFTED : 0) | (abs(seconds) > MAX_NANOSECOND_SECONDS ? FAR_TIME : 0);
+}

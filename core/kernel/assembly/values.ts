@@ -1,0 +1,203 @@
+// Reads a column of a row group: stores its values, and gathers what its cells show. Each cell goes to the fastest reader
+// that knows it: plain-numbers.ts, then common-cell.ts, then the host.
+import { NOT_TIME, STRAY, TRAIT_BITS, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
+import { BOOLEAN, FRACTION, GAP, INEXACT, INTEGER, LONGEST_VALUE, TEXT, TYPE_ERROR } from "../../input/cells/traits";
+import { byteAt, MINUS, SPACE } from "./bytes";
+import {
+  ANY,
+  AS_BOOLEAN,
+  AS_FLOAT,
+  AS_INTEGER,
+  AS_MASKED_INTEGER,
+  AS_TIME,
+  BOOLEAN_GAP,
+  CELL_LENGTH,
+  COLUMN_FINEST_UNIT,
+  COLUMN_GAPS,
+  COLUMN_LEAST,
+  COLUMN_MOST,
+  COLUMN_OPTIONS,
+  COLUMN_PRECISION,
+  COLUMN_REQUESTED_TYPE,
+  COLUMN_STORAGE,
+  COLUMN_STRAYS,
+  DAYS,
+  HAS_DATE_ORDER,
+  MUST_BE_BOOLEAN,
+  MUST_BE_DATE,
+  MUST_BE_FLOAT,
+  MUST_BE_INTEGER,
+  MUST_BE_TEXT,
+  MUST_BE_TIME,
+  READS_MONTH_FIRST,
+  ROW_SIZE,
+  ROW_TYPE_ERROR,
+  SEEKS_SMALLER_TYPE,
+  SLACK,
+  TAKES_GAPS,
+  VALUE_FLOAT,
+  VALUE_INTEGER,
+} from "./codes";
+import { float, integer, RARE, readCommonCell, tokensFirst } from "./common-cell";
+import { decodeCell } from "./decode";
+import { addTraits, count, keepsDigits, noteRange, raise, traitsOf } from "./details";
+import { readRareCell } from "./host";
+import { rowInGroup } from "./listed-rows";
+import { noteNarrowLosses } from "./narrow";
+import {
+  INTEGERS,
+  plainTraits,
+  readIntegers,
+  readLongDecimals,
+  readShortDecimals,
+  SHORT_DECIMALS,
+} from "./plain-numbers";
+import { rowRecords } from "./rows";
+import { noteSpellings } from "./spellings";
+import { countStray, isPlainlyText, isSurelyText, mayBeLongToken, skipWords } from "./strays";
+import { mayBeVersion, nanoseconds, readTime, seconds, unit } from "./times";
+
+/** Decoding halves a cell at most, so no longer one can be a value. */
+const LONGEST_ENCODED: u32 = 2 * LONGEST_VALUE;
+const DIGITS_OF_A_DATE: u32 = 8;
+const decoded: usize = memory.data(LONGEST_ENCODED + 2 * SLACK) + SLACK;
+/** The last cell's value, as a float and as an integer. */
+const value: usize = memory.data(16, 8);
+
+/** Whether a common cell surely meets its column's requested type and loses nothing. The host has the last word on any other. */
+function surelyFits(traits: u32, column: usize, requestedType: i32): bool {
+  if (traits === GAP) return (load<u8>(column, COLUMN_OPTIONS) & TAKES_GAPS) !== 0;
+  if (requestedType === MUST_BE_BOOLEAN) return traits === BOOLEAN;
+  const kinds = requestedType === MUST_BE_INTEGER ? INTEGER : INTEGER | FRACTION;
+  if (!(traits & kinds) || (traits & INEXACT && requestedType >= MUST_BE_FLOAT)) return false;
+  return float >= load<f64>(column, COLUMN_LEAST) && float <= load<f64>(column, COLUMN_MOST);
+}
+
+/** Reads any cell into `value`, and returns its traits and details. */
+function readCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
+  const isLong = length > <u32>LONGEST_VALUE;
+  const traits = isLong ? RARE : inline.always(readCommonCell(start, length, inline.always(keepsDigits(column))));
+  if (traits === RARE && requestedType === ANY && (isLong || isSurelyText(start, length))) return TEXT;
+  if (traits === RARE || (requestedType !== ANY && !inline.always(surelyFits(traits, column, requestedType))))
+    return readRareCell(start, length, index, value);
+  store<f64>(value, float, VALUE_FLOAT);
+  store<i64>(value, integer, VALUE_INTEGER);
+  return traits;
+}
+
+/** Reads a cell of a column that must or may hold times. Returns its details, or 0 if it is a gap or no time. */
+function readTimeCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
+  const options = <i32>load<u8>(column, COLUMN_OPTIONS);
+  const details = readTime(start, length, (options & READS_MONTH_FIRST) !== 0, (options & HAS_DATE_ORDER) !== 0);
+  if (!details || (requestedType === MUST_BE_DATE && (unit !== DAYS || details & WITH_ZONE))) return 0;
+  if (requestedType === ANY && mayBeVersion(start, length)) return 0;
+  // A date can also be a missing-value token, and eight digits are a number unless a time was asked for.
+  const hasSpaces = byteAt(start) === SPACE || byteAt(start + length - 1) === SPACE;
+  if (length <= DIGITS_OF_A_DATE || hasSpaces || mayBeLongToken(start)) {
+    const traits = readCell(start, length, column, index, ANY);
+    if (traits & GAP || (traits & INTEGER && requestedType === ANY)) return 0;
+  }
+  raise(column, COLUMN_FINEST_UNIT, unit);
+  return details;
+}
+
+/** Stores the last cell that was read. kernel/frames.ts shows the bytes of each storage. */
+function storeValue(storage: i32, target: usize, row: u32, rows: u32, isGap: bool): void {
+  if (storage === AS_FLOAT) store<f64>(target + row * 8, load<f64>(value, VALUE_FLOAT));
+  else if (storage === AS_BOOLEAN) store<u8>(target + row, isGap ? <u8>BOOLEAN_GAP : load<u8>(value, VALUE_INTEGER));
+  else if (storage >= AS_TIME) {
+    store<f64>(target + row * 8, isGap ? NaN : seconds);
+    store<u32>(target + rows * 8 + row * 4, isGap ? 0 : nanoseconds);
+  } else if (storage >= AS_INTEGER) {
+    store<i64>(target + row * 8, isGap ? 0 : load<i64>(value, VALUE_INTEGER));
+    if (storage === AS_MASKED_INTEGER) store<u8>(target + rows * 8 + row, <u8>isGap);
+  }
+}
+
+function markTypeError(row: u32, index: u32): void {
+  const record = rowRecords + rowInGroup(row) * ROW_SIZE;
+  if (!load<u32>(record, ROW_TYPE_ERROR)) store<u32>(record, index + 1, ROW_TYPE_ERROR);
+}
+
+/**
+ * Adds a column's cells to its record and, unless it is kept as text, writes their values at `target`.
+ * Marks the rows whose cell does not fit a requested type, and returns how many.
+ */
+export function readValues(firstCell: usize, stride: usize, rows: u32, column: usize, index: u32, target: usize): u32 {
+  const storage = <i32>load<u8>(column, COLUMN_STORAGE);
+  const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
+  const seeksSmallerType = (load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE) !== 0;
+  let triesTimes =
+    requestedType >= MUST_BE_TIME || (seeksSmallerType && requestedType === ANY && !(traitsOf(column) & NOT_TIME));
+  if (requestedType === MUST_BE_TEXT || (isPlainlyText(column) && !triesTimes)) return 0;
+  const takesPlainPath = storage === AS_FLOAT && !tokensFirst;
+  let loop = traitsOf(column) & FRACTION ? SHORT_DECIMALS : INTEGERS;
+  let typeErrors: u32 = 0;
+  /** Whether a number of this group starts with a plus or a space, which integers' plain spellings never do. */
+  let hasOddStart = false;
+
+  for (let row: u32 = 0; row < rows; row++) {
+    let cell = firstCell + <usize>row * stride;
+    if (traitsOf(column) & STRAY && traitsOf(column) & TEXT && !triesTimes)
+      row += skipWords(cell, stride, rows - row, column);
+    else if (takesPlainPath) {
+      const from = target + row * 8;
+      const end = target + rows * 8;
+      let out: usize = 0;
+      if (loop === INTEGERS) out = readIntegers(cell, stride, column, from, end);
+      else if (loop === SHORT_DECIMALS) out = readShortDecimals(cell, stride, column, from, end);
+      else out = readLongDecimals(cell, stride, column, from, end);
+      inline.always(addTraits(column, index, row, plainTraits ? plainTraits | NOT_TIME : 0));
+      if (seeksSmallerType) noteRange(column, from, out);
+      row = <u32>(out - target) >> 3;
+    }
+    if (row === rows) break;
+    cell = firstCell + <usize>row * stride;
+
+    let start = <usize>load<u32>(cell);
+    let length = load<u32>(cell, 4);
+    if (length > <u32>CELL_LENGTH) {
+      const isShort = <u32>(length & CELL_LENGTH) <= LONGEST_ENCODED;
+      length = isShort ? decodeCell(start, length, decoded, true) : LONGEST_ENCODED;
+      if (isShort) start = decoded;
+    }
+    const time =
+      triesTimes && length <= <u32>LONGEST_VALUE ? readTimeCell(start, length, column, index, requestedType) : 0;
+    let traits = time
+      ? TEXT | time
+      : inline.always(readCell(start, length, column, index, requestedType >= MUST_BE_TIME ? ANY : requestedType));
+    const isGap = (traits & TRAIT_BITS) === GAP;
+    if (!time && !isGap) {
+      traits |= requestedType >= MUST_BE_TIME ? TYPE_ERROR : NOT_TIME;
+      triesTimes = requestedType >= MUST_BE_TIME;
+    }
+    if (traits & TYPE_ERROR) {
+      markTypeError(row, index);
+      typeErrors++;
+      continue;
+    }
+    inline.always(storeValue(storage, target, row, rows, isGap));
+
+    if (traits & (INTEGER | FRACTION)) {
+      // This number was too much for the present loop, so the next cells go to a more general one.
+      if (requestedType !== MUST_BE_INTEGER) loop++;
+      if (byteAt(start) < MINUS) hasOddStart = true;
+      if (seeksSmallerType) noteRange(column, value + VALUE_FLOAT, value + VALUE_FLOAT + 8);
+    } else if (isGap) count(column, COLUMN_GAPS, 1);
+    else if (traits & (TEXT | BOOLEAN) && !(traits & UNDERFLOW)) traits |= STRAY;
+    inline.always(addTraits(column, index, row, traits));
+    if (!(traits & STRAY)) continue;
+    if (traits & BOOLEAN) count(column, COLUMN_STRAYS, 1);
+    else countStray(column, start, length);
+    if (isPlainlyText(column) && !triesTimes) break;
+  }
+
+  const all = traitsOf(column);
+  const isNumeric =
+    (storage === AS_FLOAT || storage === AS_INTEGER || storage === AS_MASKED_INTEGER) && !(all & (TEXT | BOOLEAN));
+  if (requestedType === ANY && isNumeric && (all & FRACTION || hasOddStart))
+    noteSpellings(firstCell, stride, rows, column, index, storage === AS_FLOAT ? target : 0);
+  if (load<u8>(column, COLUMN_PRECISION) && !typeErrors)
+    noteNarrowLosses(firstCell, stride, rows, column, index, target);
+  return typeErrors;
+}

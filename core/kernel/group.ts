@@ -1,0 +1,171 @@
+// Takes one row group through the kernel's two passes.
+
+import { typeFor } from "../input/cells/cell.ts";
+import type { Correction, CorrectionKind } from "../input/rows/corrections.ts";
+import type { RowError } from "../input/rows/row-errors.ts";
+import { isText } from "../job/column-types.ts";
+import { KiB, MiB } from "../job/limits.ts";
+import * as codes from "./assembly/codes.ts";
+import { type BadRow, BadRows, findInvalidText, shownText } from "./bad-rows.ts";
+import { FRAME_HEADER, isBytes, writeFrameHeader } from "./frames.ts";
+import { KernelHost } from "./host.ts";
+import type { Kernel } from "./instance.ts";
+import { type Areas, aligned } from "./records.ts";
+import type { ReadRequest, Sink } from "./request.ts";
+
+/** A NUL's stand-in takes three bytes. */
+const MAX_GROWTH = 3;
+/** A group this long is searched for NULs first, so that no room is reserved for replacements that it does not need. */
+const WORTH_SEARCHING = 4 * MiB;
+/** A heap object's header and padding, with a share of its collection's. */
+const HEAP_BYTES_PER_CELL = 32;
+const FRAME_BYTES_PER_CELL = 24;
+
+const CORRECTIONS = new Map<number, CorrectionKind>([
+  [codes.QUOTES_ARE_DATA, "quotesAreData"],
+  [codes.INITIAL_SPACE, "initialSpace"],
+  [codes.ESCAPED_QUOTE, "escapedQuote"],
+  [codes.LAST_COLUMN, "lastColumn"],
+]);
+
+export class GroupReader {
+  readonly bad: BadRows;
+  readonly host: KernelHost;
+  rows = 0;
+  /** How many more good rows the request allows. */
+  rowsLeft: number;
+  heapBytes = 0;
+  cellBytes = 0;
+  correction: Correction | undefined;
+  private readonly kernel: Kernel;
+  private readonly request: ReadRequest;
+  private readonly areas: Areas;
+  private readonly sink: Sink;
+  private readonly skipsTypeErrors: boolean;
+  /** Whether any column's text goes to the heap, and whether any stays in the frame. One table can have both. */
+  private readonly usesHeap: boolean;
+  private readonly hasTextInFrame: boolean;
+
+  constructor(kernel: Kernel, request: ReadRequest, areas: Areas, sink: Sink) {
+    this.kernel = kernel;
+    this.request = request;
+    this.areas = areas;
+    this.sink = sink;
+    this.rowsLeft = request.maxRows ?? Infinity;
+    this.host = new KernelHost(kernel, request, areas);
+    kernel.host = this.host;
+    this.bad = new BadRows(request, sink);
+    this.skipsTypeErrors =
+      request.settings.badRows === "skip" &&
+      request.columns.some(({ requestedType }) => requestedType !== undefined && !isText(typeFor(requestedType)));
+    this.usesHeap = request.storage.includes(codes.AS_REFERENCE);
+    this.hasTextInFrame = request.storage.some(isBytes);
+  }
+
+  /** Reads one group, with the arguments of the kernel's `readRows`, and returns what that last answered. */
+  read(from: number, limit: number, end: number): number {
+    const { exports } = this.kernel;
+    const linesBefore = exports.lines.value;
+    const badRows: BadRow[] = [];
+    exports.startGroup(Math.min(this.areas.groupRows, this.rowsLeft));
+    let status = exports.readRows(from, limit, end);
+    for (; status >= codes.WRONG_WIDTH; status = exports.readRows(exports.position.value, limit, end)) {
+      const row = this.lastRow(status);
+      const kind = CORRECTIONS.get(status);
+      if (kind) {
+        this.correction = { kind, line: row.rowError.line };
+        return status;
+      }
+      badRows.push(row);
+      if (this.bad.isFatal(row)) break;
+    }
+
+    exports.countBackslashes();
+    const [frame, heap] = this.makeRoom(from, end);
+    const newline = this.request.table.syntax.newline.charCodeAt(0);
+    const invalid = findInvalidText(this.kernel.bytes.subarray(from, exports.position.value), newline, linesBefore);
+    const records = this.skipsTypeErrors
+      ? Buffer.from(this.kernel.bytes.subarray(this.areas.columns, this.areas.columnsEnd))
+      : undefined;
+    const examples = this.host.examples.length;
+    this.host.rowsBefore = this.rows;
+    let frameEnd = this.writeColumns(frame, heap);
+    const typeErrors = frameEnd && exports.typeErrors.value > 0 ? this.typeErrors() : [];
+    if (records && typeErrors.length > 0) {
+      // A row that is left out must leave no trace in its columns' traits.
+      this.kernel.bytes.set(records, this.areas.columns);
+      this.host.examples.length = examples;
+      exports.dropTypeErrors();
+      frameEnd = this.writeColumns(frame, heap);
+    }
+    this.bad.take([...(invalid ? [invalid] : []), ...badRows, ...typeErrors]);
+    this.rowsLeft -= exports.rows.value;
+    if (frameEnd && !this.bad.rowError) this.emit(frame, frameEnd, heap);
+    return status;
+  }
+
+  /** Returns the addresses of the frame and the heap, after `end`. */
+  private makeRoom(from: number, end: number): [frame: number, heap: number] {
+    const cells = this.areas.groupRows * this.request.columns.length;
+    const input = this.kernel.bytes.subarray(from, this.kernel.exports.position.value);
+    const mayGrow =
+      input.length < WORTH_SEARCHING ||
+      input.includes(0) ||
+      (this.request.table.syntax.escapes && input.includes("\\0"));
+    const text = (mayGrow ? MAX_GROWTH : 1) * input.length + input.length / 8 + 16 * KiB;
+    const frame = aligned(end + codes.SLACK);
+    const heap = aligned(frame + cells * FRAME_BYTES_PER_CELL + codes.SLACK + (this.hasTextInFrame ? text : 0));
+    this.kernel.growTo(heap + (this.usesHeap ? text + cells * HEAP_BYTES_PER_CELL : 0) + codes.SLACK);
+    return [frame, heap];
+  }
+
+  /** Returns the frame's end, or 0 where the group has no rows. */
+  private writeColumns(frame: number, heap: number): number {
+    const { exports } = this.kernel;
+    if (exports.rows.value === 0) return 0;
+    return exports.writeColumns(this.areas.columns, this.request.columns.length, frame + FRAME_HEADER, heap);
+  }
+
+  private emit(frameStart: number, frameEnd: number, heapStart: number): void {
+    const { bytes, exports } = this.kernel;
+    const frame = bytes.subarray(frameStart, frameEnd);
+    const heap = bytes.subarray(heapStart, heapStart + exports.heapBytes.value);
+    writeFrameHeader(frame, exports.rows.value, heap.length > 0 ? this.sink.heap(heap) : 0);
+    this.sink.cells(frame);
+    this.rows += exports.rows.value;
+    this.heapBytes += heap.length;
+    this.cellBytes += frame.length;
+  }
+
+  private rowAt(row: number): { raw: Buffer; line: number; typeError: number } {
+    const { bytes } = this.kernel;
+    const field = (offset: number): number => bytes.readUInt32LE(this.areas.rows + row * codes.ROW_SIZE + offset);
+    const raw = bytes.subarray(field(codes.ROW_START), field(codes.ROW_END));
+    return { raw, line: field(codes.ROW_LINE) + 1, typeError: field(codes.ROW_TYPE_ERROR) };
+  }
+
+  private lastRow(status: number): BadRow {
+    const { rows, foundCells } = this.kernel.exports;
+    const { raw, line } = this.rowAt(rows.value);
+    const where = { line, text: shownText(raw) };
+    const rowError: RowError =
+      status === codes.WRONG_WIDTH
+        ? { kind: "width", found: foundCells.value, ...where }
+        : { kind: status === codes.LF_AMONG_CR ? "lf-among-cr" : "text-after-quote", ...where };
+    // A copy, since memory may grow before the group is done.
+    return { rowError, raw: Buffer.from(raw) };
+  }
+
+  private typeErrors(): BadRow[] {
+    const { exports } = this.kernel;
+    const found: BadRow[] = [];
+    for (let row = 0; row < exports.rows.value; row++) {
+      const { raw, line, typeError } = this.rowAt(row);
+      const { position, requestedType } = this.request.columns[typeError - 1] ?? {};
+      if (position === undefined || requestedType === undefined) continue;
+      const text = shownText(this.host.cellAt(row, position));
+      found.push({ rowError: { kind: "type", line, text, position, requestedType }, raw });
+    }
+    return found;
+  }
+}

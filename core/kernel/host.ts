@@ -1,0 +1,73 @@
+// What the kernel calls back for: cells whose spelling it does not know, and cells that a message may show.
+
+import { readCellAs, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
+import { NEGATIVE } from "../input/cells/details.ts";
+import { EXAMPLE_CHARACTERS } from "../input/cells/facts.ts";
+import { LONGEST_VALUE, TYPE_ERROR } from "../input/cells/traits.ts";
+import { TYPES } from "../job/column-types.ts";
+import { required } from "../job/required.ts";
+import * as codes from "./assembly/codes.ts";
+import type { Host, Kernel } from "./instance.ts";
+import type { Areas } from "./records.ts";
+import type { ReadRequest, ShardExample } from "./request.ts";
+
+/** A shard keeps this many examples at most, those of its first columns, so that a wide table's reports stay small. */
+const MAX_EXAMPLES = 1024;
+const LONGEST_CHARACTER = 4;
+
+export class KernelHost implements Host {
+  /** The rows in the shard's earlier groups. */
+  rowsBefore = 0;
+  readonly examples: ShardExample[] = [];
+  private readonly kernel: Kernel;
+  private readonly request: ReadRequest;
+  private readonly areas: Areas;
+  private readonly rules: ValueRules;
+
+  constructor(kernel: Kernel, request: ReadRequest, areas: Areas) {
+    this.kernel = kernel;
+    this.request = request;
+    this.areas = areas;
+    this.rules = valueRules(request.settings);
+  }
+
+  readRareCell(start: number, length: number, column: number, value: number): number {
+    const { bytes } = this.kernel;
+    const text = bytes.toString("utf8", start, start + Math.min(length, LONGEST_VALUE + 1));
+    const requestedType = this.request.columns[column]?.requestedType;
+    // The kernel reads times itself, and asks about a cell of such a column only to learn whether it is a gap.
+    const isTime = requestedType !== undefined && TYPES[typeFor(requestedType)].kind === "time";
+    const cell = readCellAs(text, isTime ? undefined : requestedType, this.rules);
+    if (cell === undefined) return TYPE_ERROR;
+    bytes.writeDoubleLE(cell.float, value + codes.VALUE_FLOAT);
+    bytes.writeBigInt64LE(BigInt.asIntN(64, cell.integer), value + codes.VALUE_INTEGER);
+    return cell.traits | cell.details | (cell.float < 0 || Object.is(cell.float, -0) ? NEGATIVE : 0);
+  }
+
+  noteExample(column: number, row: number, detail: number): void {
+    const { bytes } = this.kernel;
+    const { position } = required(this.request.columns[column], "an example's column");
+    const gaps = bytes.readUInt32LE(this.areas.columns + column * codes.COLUMN_SIZE + codes.COLUMN_GAPS);
+    const cell = this.cellAt(row, position);
+    this.examples.push({
+      column,
+      detail,
+      text: cell.toString("utf8", 0, LONGEST_CHARACTER * EXAMPLE_CHARACTERS).slice(0, EXAMPLE_CHARACTERS),
+      line: bytes.readUInt32LE(this.areas.rows + row * codes.ROW_SIZE + codes.ROW_LINE) + 1,
+      row: this.rowsBefore + row,
+      gapsBefore: gaps,
+    });
+  }
+
+  /** A cell of the present group, as written. */
+  cellAt(row: number, position: number): Buffer {
+    const { bytes } = this.kernel;
+    const record = this.areas.cells + (row * this.request.table.width + position) * codes.CELL_SIZE;
+    const start = bytes.readUInt32LE(record);
+    return bytes.subarray(start, start + (bytes.readUInt32LE(record + 4) & codes.CELL_LENGTH));
+  }
+
+  keptExamples(): ShardExample[] {
+    return this.examples.toSorted((a, b) => a.column - b.column).slice(0, MAX_EXAMPLES);
+  }
+}

@@ -1,0 +1,136 @@
+import binary from "#kernel-binary";
+import { KiB, MiB } from "../job/limits.ts";
+import { required } from "../job/required.ts";
+import { LEAST_POWER, MAX_POWER } from "./assembly/codes.ts";
+
+interface Global {
+  readonly value: number;
+}
+
+/** What the kernel counts over a shard. */
+export type Tally =
+  | "lines"
+  | "paddedRows"
+  | "blankRows"
+  | "firstBlankLine"
+  | "rowsWithQuotes"
+  | "quoteCells"
+  | "wrappedCells"
+  | "firstSpanningLine"
+  | "raggedLines"
+  | "marks"
+  | "firstMarkLine"
+  | "firstLoneMarkLine"
+  | "headerRepeats"
+  | "firstHeaderRepeatLine"
+  | "likelyEscapes"
+  | "possibleEscapes"
+  | "escapedNulls"
+  | "plainBackslashes"
+  | "firstEscapeLine";
+
+type Addresses =
+  "freeMemory" | "powersOfFive" | "transitions" | "lanes" | "firstBytes" | "dictionaryCodes" | "delimiterBytes";
+type Results = "rows" | "position" | "foundCells" | "heapBytes" | "typeErrors";
+
+/** What assembly/index.ts exports. Each is described where it is defined. */
+export interface Exports extends Readonly<Record<Addresses | Results | Tally, Global>> {
+  readonly memory: WebAssembly.Memory;
+  setDialect(
+    delimiterLength: number,
+    newline: number,
+    quote: number,
+    quotes: number,
+    comment: number,
+    width: number,
+    options: number,
+  ): void;
+  setHeader(records: number, cells: number, plainText: number, plainLength: number): void;
+  hasEscapedQuotes(start: number, end: number): number;
+  countBackslashes(): void;
+  forgetBackslashes(): void;
+  setValueRules(area: number, tokens: number, values: number, first: boolean, mark: number): void;
+  startShard(rowRecords: number, cellRecords: number): void;
+  setFoundArea(area: number): void;
+  startGroup(maxRows: number): void;
+  readRows(from: number, limit: number, end: number): number;
+  dropTypeErrors(): void;
+  writeColumns(columns: number, count: number, target: number, heap: number): number;
+  deflateChunk(
+    chunk: number,
+    length: number,
+    width: number,
+    shuffles: boolean,
+    scratch: number,
+    target: number,
+  ): number;
+  toIntegers(start: number, end: number): void;
+  lookUp(dictionary: number, bounds: number, text: number, count: number): number;
+  moveEntries(dictionary: number, table: number, entries: number): void;
+  advance(start: number, end: number): void;
+  advanceWide(start: number, end: number): void;
+  seekRow(start: number, end: number): number;
+}
+
+/** What assembly/host.ts imports. */
+export interface Host {
+  readRareCell(start: number, length: number, column: number, value: number): number;
+  noteExample(column: number, row: number, details: number): void;
+}
+
+const PAGE = 64 * KiB;
+/** Memory never shrinks, so an instance that a huge row has grown past this is not kept. */
+const MAX_IDLE_BYTES = 128 * MiB;
+
+let compiled: WebAssembly.Module | undefined;
+const idle: Kernel[] = [];
+
+function writePowersOfFive(target: Buffer): void {
+  for (let power = LEAST_POWER; power <= MAX_POWER; power++) {
+    const exact = 5n ** BigInt(Math.abs(power));
+    const bits = BigInt(Math.floor(Math.abs(power) * Math.log2(5)) + 1);
+    const top = power >= 0 ? (exact << 128n) >> bits : (1n << (bits + 127n)) / exact;
+    target.writeBigUInt64LE(top >> 64n, (power - LEAST_POWER) * 16);
+    target.writeBigUInt64LE(BigInt.asUintN(64, top), (power - LEAST_POWER) * 16 + 8);
+  }
+}
+
+export class Kernel {
+  readonly exports: Exports;
+  /** All of its memory. Growing replaces it. */
+  bytes: Buffer;
+  host: Host | undefined;
+
+  constructor() {
+    compiled ??= new WebAssembly.Module(Buffer.from(binary, "base64"));
+    const present = (): Host => required(this.host, "the kernel's host");
+    const host: Host = {
+      readRareCell: (start, length, column, value) => present().readRareCell(start, length, column, value),
+      noteExample: (column, row, details) => present().noteExample(column, row, details),
+    };
+    this.exports = new WebAssembly.Instance<Exports>(compiled, { host }).exports;
+    this.bytes = Buffer.from(this.exports.memory.buffer);
+    writePowersOfFive(this.bytes.subarray(this.exports.powersOfFive.value));
+  }
+
+  growTo(size: number): void {
+    if (size <= this.bytes.length) return;
+    this.exports.memory.grow(Math.ceil((size - this.bytes.length) / PAGE));
+    this.bytes = Buffer.from(this.exports.memory.buffer);
+  }
+}
+
+/** Returns an instance that nothing else is using. */
+export const borrowKernel = (): Kernel => idle.pop() ?? new Kernel();
+
+export function returnKernel(kernel: Kernel): void {
+  kernel.host = undefined;
+  if (kernel.bytes.length <= MAX_IDLE_BYTES) idle.push(kernel);
+}
+
+export async function withKernel<T>(use: (kernel: Kernel) => Promise<T>): Promise<T> {
+  const kernel = borrowKernel();
+  const result = await use(kernel);
+  returnKernel(kernel);
+  return result;
+}

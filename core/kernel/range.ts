@@ -1,0 +1,129 @@
+// Reads one range of a table: finds its first row, then feeds the kernel a block at a time.
+
+import { byteOrderMarkLength } from "../input/bytes/signatures.ts";
+import { KiB } from "../job/limits.ts";
+import type { Source } from "../job/source.ts";
+import { AT_LIMIT, GROUP_FULL, QUOTE_UNFINISHED } from "./assembly/codes.ts";
+import { shownText } from "./bad-rows.ts";
+import { GroupReader } from "./group.ts";
+import { type Kernel, withKernel } from "./instance.ts";
+import { countedNonZeros } from "./matrices.ts";
+import { loadRequest, readColumns } from "./records.ts";
+import type { Range, RangeReport, ReadRequest, Sink } from "./request.ts";
+import { AT_ROW, Automaton } from "./states.ts";
+import { Window } from "./window.ts";
+
+/** How far past a range's end its last row is expected to run. */
+const OVERSHOOT = 4 * KiB;
+/** A guess looks back over this share of a block. */
+const LOOKBACK = 1 / 32;
+
+function firstOffset({ table, blockBytes }: ReadRequest, { from, state }: Range): number {
+  return state === undefined ? Math.max(table.dataStart, from - Math.ceil(blockBytes * LOOKBACK)) : from;
+}
+
+async function findStart(
+  kernel: Kernel,
+  window: Window,
+  request: ReadRequest,
+  { from, to, state }: Range,
+): Promise<number | undefined> {
+  const { syntax, dataStart } = request.table;
+  const automaton = new Automaton(kernel, window, syntax, request.blockBytes);
+  const known = state ?? (window.start === dataStart ? (await automaton.statesAt(from))[AT_ROW] : undefined);
+  return automaton.seekRow(from, to, known ?? (await automaton.guess(from, to)));
+}
+
+/** Returns where the last row ends. */
+async function readRows(
+  kernel: Kernel,
+  window: Window,
+  groups: GroupReader,
+  request: ReadRequest,
+  start: number,
+  to: number,
+  sink: Sink,
+): Promise<number> {
+  const { blockBytes, maxRowBytes, table } = request;
+  const newline = table.syntax.newline.charCodeAt(0);
+  let at = start;
+  /** Bytes of the row at `at` that were not enough to finish it. */
+  let unfinished = 0;
+  while (true) {
+    // A file's last line may lack its line end, so one is supplied once the rest has been read.
+    const supplied = unfinished > 0 && window.isAtEnd ? 1 : 0;
+    const ahead = Math.max(to, window.end) + Math.max(Math.min(blockBytes, OVERSHOOT), unfinished);
+    await window.move(at, Math.min(ahead, at + Math.min(maxRowBytes + 1, Math.max(blockBytes, 2 * unfinished))));
+    const end = window.addressOf(window.end) + supplied;
+    kernel.bytes.fill(newline, end - supplied, end + 1);
+
+    let status = GROUP_FULL;
+    const before = at;
+    while (status === GROUP_FULL && groups.rowsLeft > 0 && !groups.bad.stopped) {
+      status = groups.read(window.addressOf(at), window.addressOf(Math.min(to, window.end)), end);
+      at = Math.min(window.end, window.offsetOf(kernel.exports.position.value));
+    }
+    sink.progress?.(at - before);
+    if (groups.bad.stopped || groups.correction || at >= to || groups.rowsLeft === 0) return at;
+
+    unfinished = status === AT_LIMIT ? 0 : window.end - at;
+    if (!supplied && unfinished <= maxRowBytes) continue;
+    const line = kernel.exports.lines.value + 1;
+    const isQuoted = status === QUOTE_UNFINISHED;
+    const raw = kernel.bytes.subarray(window.addressOf(at), window.addressOf(window.end));
+    const rowStart = window.addressOf(at) + (table.syntax.keepsMarks ? 0 : byteOrderMarkLength(raw));
+    const kind = supplied ? "unfinished" : isQuoted ? "quote-too-long" : "too-long";
+    if (isQuoted && table.syntax.quotes === "trial") groups.correction = { kind: "quotesAreData", line };
+    else if (isQuoted && table.watched.includes("escapedQuote") && kernel.exports.hasEscapedQuotes(rowStart, end))
+      groups.correction = { kind: "escapedQuote", line };
+    else groups.bad.take([{ rowError: { kind, line, text: shownText(raw) }, raw }]);
+    return at;
+  }
+}
+
+export function readRange(source: Source, request: ReadRequest, range: Range, sink: Sink): Promise<RangeReport> {
+  return withKernel(async (kernel) => {
+    const areas = loadRequest(kernel, request);
+    const window = new Window(kernel, source, areas.end, firstOffset(request, range));
+    const groups = new GroupReader(kernel, request, areas, sink);
+    const start = await findStart(kernel, window, request, range);
+    const end = start === undefined ? range.to : await readRows(kernel, window, groups, request, start, range.to, sink);
+    const { exports } = kernel;
+    const { rows, heapBytes, cellBytes, correction, bad } = groups;
+    return {
+      ...(start !== undefined && { start }),
+      end,
+      stopped: bad.stopped || correction !== undefined,
+      ...(bad.rowError && { rowError: bad.rowError }),
+      ...(correction && { correction }),
+      rows,
+      heapBytes,
+      cellBytes,
+      skippedRows: bad.skippedRows,
+      skippedLines: bad.skippedLines,
+      firstSkippedLine: bad.firstSkippedLine,
+      lines: exports.lines.value,
+      paddedRows: exports.paddedRows.value,
+      blankRows: exports.blankRows.value,
+      firstBlankLine: exports.firstBlankLine.value,
+      rowsWithQuotes: exports.rowsWithQuotes.value,
+      quoteCells: exports.quoteCells.value,
+      wrappedCells: exports.wrappedCells.value,
+      firstSpanningLine: exports.firstSpanningLine.value,
+      raggedLines: exports.raggedLines.value,
+      marks: exports.marks.value,
+      firstMarkLine: exports.firstMarkLine.value,
+      firstLoneMarkLine: exports.firstLoneMarkLine.value,
+      headerRepeats: exports.headerRepeats.value,
+      firstHeaderRepeatLine: exports.firstHeaderRepeatLine.value,
+      likelyEscapes: exports.likelyEscapes.value,
+      possibleEscapes: exports.possibleEscapes.value,
+      escapedNulls: exports.escapedNulls.value,
+      plainBackslashes: exports.plainBackslashes.value,
+      firstEscapeLine: exports.firstEscapeLine.value,
+      examples: groups.host.keptExamples(),
+      ...readColumns(kernel, request, areas),
+      ...countedNonZeros(kernel, request, areas.columns),
+    };
+  });
+}

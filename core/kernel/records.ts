@@ -1,0 +1,202 @@
+// The part of the kernel's memory that describes a request: its dialect, tokens and columns.
+
+import { type RequestedType, readCell, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
+import { TEXT } from "../input/cells/traits.ts";
+import type { Column } from "../input/columns.ts";
+import { TYPES, type TypeDefinition } from "../job/column-types.ts";
+import { missing } from "../job/required.ts";
+import type { Settings } from "../job/settings.ts";
+import * as codes from "./assembly/codes.ts";
+import { readTallies } from "./column-tallies.ts";
+import { loadDialect } from "./dialect.ts";
+import { isBytes } from "./frames.ts";
+import type { Kernel } from "./instance.ts";
+import { foundBytes, markMatrices } from "./matrices.ts";
+import type { RangeReport, ReadRequest } from "./request.ts";
+
+const EITHER_MARK = 0;
+const SPACE = 0x20;
+const TOKEN_SIZE = 8;
+/**
+ * A group's cell records should stay in the processor's cache, but its columns should not be too short to loop over.
+ */
+const GROUP_CELLS = 65_536;
+const FEWEST_GROUP_ROWS = 16;
+/** A wide table's groups grow past the cache up to this many rows or cells, since starting on a column has a cost too. */
+const WIDE_GROUP = { rows: 64, cells: 2 ** 20 };
+
+/** Where things lie in the kernel's memory. */
+export interface Areas {
+  readonly columns: number;
+  readonly columnsEnd: number;
+  readonly rows: number;
+  readonly cells: number;
+  readonly groupRows: number;
+  /** Free from here on. */
+  readonly end: number;
+}
+
+export const aligned = (address: number): number => Math.ceil(address / 64) * 64;
+
+const REQUESTED_TYPE_CODES: Readonly<Record<TypeDefinition["kind"], number>> = {
+  text: codes.MUST_BE_TEXT,
+  boolean: codes.MUST_BE_BOOLEAN,
+  integer: codes.MUST_BE_INTEGER,
+  float: codes.MUST_BE_FLOAT,
+  time: codes.MUST_BE_TIME,
+};
+
+function requestedTypeCode(requestedType: RequestedType | undefined): number {
+  if (requestedType === undefined) return codes.ANY;
+  if (requestedType === "date") return codes.MUST_BE_DATE;
+  return requestedType === "number" ? codes.MUST_BE_NUMBER : REQUESTED_TYPE_CODES[TYPES[requestedType].kind];
+}
+
+function optionsOf({ requestedType = "number", compacts }: Column, storage: number, { dateOrder }: Settings): number {
+  const { kind, valueType } = TYPES[typeFor(requestedType)];
+  return (
+    (kind === "float" || valueType ? codes.TAKES_GAPS : 0) |
+    (compacts?.type ? codes.SEEKS_SMALLER_TYPE : 0) |
+    (dateOrder === "mdy" || storage === codes.AS_TIME_MONTH_FIRST ? codes.READS_MONTH_FIRST : 0) |
+    (dateOrder ? codes.HAS_DATE_ORDER : 0)
+  );
+}
+
+function writeColumn(bytes: Buffer, record: number, column: Column, storage: number, settings: Settings): void {
+  const { range, narrow } = TYPES[typeFor(column.requestedType ?? "number")];
+  bytes[record + codes.COLUMN_STORAGE] = storage;
+  bytes[record + codes.COLUMN_OPTIONS] = optionsOf(column, storage, settings);
+  bytes[record + codes.COLUMN_REQUESTED_TYPE] = requestedTypeCode(column.requestedType);
+  if (narrow) {
+    bytes[record + codes.COLUMN_PRECISION] = narrow.precision;
+    bytes.writeDoubleLE(narrow.vanishing, record + codes.COLUMN_VANISHING);
+  }
+  bytes.writeDoubleLE(Number(range[0]), record + codes.COLUMN_LEAST);
+  bytes.writeDoubleLE(Number(range[1]), record + codes.COLUMN_MOST);
+}
+
+/** The columns' records as a shard starts with them. */
+function encodeColumns(request: ReadRequest): Buffer {
+  const { columns, storage, settings } = request;
+  const bytes = Buffer.alloc(columns.length * codes.COLUMN_SIZE);
+  let before: Column | undefined;
+  let keptBefore: number | undefined;
+  columns.forEach((column, index) => {
+    const kept = storage[index] ?? missing("a column's storage");
+    const record = index * codes.COLUMN_SIZE;
+    // A wide table's columns are nearly all alike.
+    const isAlike =
+      before &&
+      kept === keptBefore &&
+      column.requestedType === before.requestedType &&
+      column.compacts?.type === before.compacts?.type;
+    if (isAlike) bytes.copyWithin(record, record - codes.COLUMN_SIZE, record);
+    else writeColumn(bytes, record, column, kept, settings);
+    bytes.writeUInt32LE(column.position, record + codes.COLUMN_POSITION);
+    before = column;
+    keptBefore = kept;
+  });
+  markMatrices(bytes, request);
+  return bytes;
+}
+
+/** Every shard of a plan starts with the same records, and a wide table's take milliseconds to make. */
+let encodedColumns: { readonly from: readonly unknown[]; readonly records: Buffer } | undefined;
+
+function columnRecords(request: ReadRequest): Buffer {
+  const from = [request.columns, request.storage, request.matrices, request.settings];
+  if (!encodedColumns?.from.every((part, index) => part === from[index]))
+    encodedColumns = { from, records: encodeColumns(request) };
+  return encodedColumns.records;
+}
+
+/** The missing-value tokens as the kernel takes them, and which first bytes can start a value. */
+function encodeValueRules(rules: ValueRules) {
+  const tokens = [...rules.nulls].map((token) => Buffer.from(token));
+  const short = tokens.filter(({ length }) => length < TOKEN_SIZE);
+  const entries = Buffer.alloc((short.length + rules.nullValues.length) * TOKEN_SIZE);
+  for (const [index, token] of short.entries()) {
+    entries.set(token, index * TOKEN_SIZE);
+    entries[(index + 1) * TOKEN_SIZE - 1] = token.length;
+  }
+  for (const [index, { float }] of rules.nullValues.entries())
+    entries.writeDoubleLE(float, (short.length + index) * TOKEN_SIZE);
+
+  const firstBytes = Buffer.alloc(256, codes.STARTS_WORD);
+  for (const byte of [...Buffer.from(" +-.,0123456789iI"), ...short.flatMap((token) => token[0] ?? [])])
+    firstBytes[byte] = codes.STARTS_VALUE;
+  for (const token of tokens.filter(({ length }) => length >= TOKEN_SIZE))
+    firstBytes[token.readUInt8(0)] = firstBytes[SPACE] = codes.STARTS_LONG_TOKEN;
+
+  const withoutNulls = { ...rules, nulls: new Set<string>(), nullValues: [] };
+  const tokensFirst = [...rules.nulls].some((token) => readCell(token, withoutNulls).traits !== TEXT);
+  return { entries, tokenCount: short.length, firstBytes, tokensFirst };
+}
+
+/** By the settings that they come from. Encoding them for each shard would slow a merge of many small parts. */
+const encodedRules = new WeakMap<ReadRequest["settings"], ReturnType<typeof encodeValueRules>>();
+
+function writeValueRules({ bytes, exports }: Kernel, { settings }: ReadRequest, rules: ValueRules, area: number): void {
+  const encoded = encodedRules.get(settings) ?? encodeValueRules(rules);
+  encodedRules.set(settings, encoded);
+  bytes.set(encoded.entries, area);
+  bytes.set(encoded.firstBytes, exports.firstBytes.value);
+  const mark = rules.decimal?.charCodeAt(0) ?? EITHER_MARK;
+  exports.setValueRules(area, encoded.tokenCount, rules.nullValues.length, encoded.tokensFirst, mark);
+}
+
+/** Sets a kernel up for a request. */
+export function loadRequest(kernel: Kernel, request: ReadRequest): Areas {
+  const { exports } = kernel;
+  const { width } = request.table;
+  const rules = valueRules(request.settings);
+
+  const groupRows = Math.floor(
+    Math.max(FEWEST_GROUP_ROWS, Math.min(WIDE_GROUP.rows, WIDE_GROUP.cells / width), GROUP_CELLS / width),
+  );
+  const tokenArea = aligned(loadDialect(kernel, request, aligned(exports.freeMemory.value)));
+  const columns = aligned(tokenArea + (rules.nulls.size + rules.nullValues.length) * TOKEN_SIZE);
+  const columnsEnd = columns + request.columns.length * codes.COLUMN_SIZE;
+  const rows = aligned(columnsEnd);
+  const cells = aligned(rows + groupRows * codes.ROW_SIZE);
+  const found = aligned(cells + (groupRows * width + codes.SURPLUS_CELLS) * codes.CELL_SIZE);
+  const areas = {
+    columns,
+    columnsEnd,
+    rows,
+    cells,
+    groupRows,
+    end: aligned(found + foundBytes(request, groupRows)),
+  };
+  kernel.growTo(areas.end);
+
+  writeValueRules(kernel, request, rules, tokenArea);
+  exports.startShard(rows, cells);
+  exports.setFoundArea(found);
+  kernel.bytes.set(columnRecords(request), columns);
+  return areas;
+}
+
+/** What the columns' records have gathered. */
+export function readColumns(
+  { bytes }: Kernel,
+  request: ReadRequest,
+  areas: Areas,
+): Pick<RangeReport, "tallies" | "nuls" | "text"> {
+  const each = (read: (record: number) => number): number[] =>
+    request.columns.map((_, index) => read(areas.columns + index * codes.COLUMN_SIZE));
+  const tallies = readTallies(bytes.subarray(areas.columns, areas.columnsEnd));
+  return {
+    tallies,
+    nuls: (tallies.nuls ?? new Uint32Array()).reduce(
+      (sum, nuls, index) => (request.storage[index] === codes.AS_EXACT_BYTES ? sum : sum + nuls),
+      0,
+    ),
+    ...(request.storage.some(isBytes) && {
+      text: {
+        longest: each((record) => bytes.readUInt32LE(record + codes.COLUMN_LONGEST)),
+        bytes: each((record) => bytes.readDoubleLE(record + codes.COLUMN_BYTES)),
+      },
+    }),
+  };
+}

@@ -1,0 +1,65 @@
+import { isUtf8 } from "node:buffer";
+import type { Member } from "../../core/encodings/encoding.ts";
+import { KiB, MiB } from "../../core/job/limits.ts";
+import { required } from "../../core/job/required.ts";
+import { replaceEach } from "../../core/job/text.ts";
+import type { Catalog } from "../reader/catalog.ts";
+import { rowRanges } from "../reader/table.ts";
+import { type Block, Formatter } from "./formatter.ts";
+
+/** A small batch stays in the processor's cache. A wide table needs a larger one, since each member is a read. */
+const BATCH_BYTES = { least: MiB, forEachMember: 16 * KiB, most: 64 * MiB } as const;
+
+/** Sees an export go by. */
+export interface Observer {
+  /** @param firstColumn the place of the block's first column in the table, counted from 0 */
+  seeCells(block: Block, firstColumn: number): void;
+  seeText(piece: Buffer): void;
+}
+
+/** A byte-order mark that opens a line is skipped unless it is quoted. The formatter quotes cells by the same rule. */
+const NEEDS_QUOTES = /["\t\n\r]|^\ufeff/;
+
+const inQuotes = (text: string): string => `"${replaceEach(text, /"/g, '""')}"`;
+
+function headerLine({ stored }: Catalog): Buffer {
+  const names = stored.map(({ column: { name } }, at) => {
+    // A header's opening # is not part of the first name, so a name that starts with one gets another.
+    if (at === 0 && name.startsWith("#")) return inQuotes(`#${name}`);
+    return NEEDS_QUOTES.test(name) ? inQuotes(name) : name;
+  });
+  return Buffer.from(`${names.join("\t")}\n`);
+}
+
+function blockOf(member: Member, start: number, end: number): Block {
+  const { type, columns, wholeRows } = member;
+  const cells = wholeRows ? { values: wholeRows(start, end) } : member.cells(start, end, [0])[0];
+  return { type, columns, cells: required(cells, "a column's cells") };
+}
+
+/** A table as TSV, in pieces that each end with a row. */
+export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> {
+  const { rows, stored } = catalog;
+  const formatter = new Formatter();
+  const members = [...new Set(stored.map(({ member }) => member))];
+  function* blocks(start: number, end: number): Generator<Block> {
+    let firstColumn = 0;
+    for (const member of members) {
+      const block = blockOf(member, start, end);
+      observer.seeCells(block, firstColumn);
+      firstColumn += block.columns;
+      yield block;
+    }
+  }
+  function seen(piece: Buffer): Buffer {
+    // Another program may have stored bytes that are not UTF-8. They become U+FFFD, as they do in the library.
+    const valid = isUtf8(piece) ? piece : Buffer.from(piece.toString());
+    observer.seeText(valid);
+    return valid;
+  }
+  yield seen(headerLine(catalog));
+  const { least, forEachMember, most } = BATCH_BYTES;
+  for (const [start, end] of rowRanges(stored, 0, rows, Math.min(most, least + members.length * forEachMember))) {
+    for (const piece of formatter.lines(blocks(start, end), members.length, end - start)) yield seen(piece);
+  }
+}

@@ -1,0 +1,17 @@
+// The package's main entry. What it exports is kept working in every later release.
+
+export type { ColumnType } from "../core/job/column-types.ts";
+export { ConversionError, type ErrorKind } from "../core/job/errors.ts";
+export type { Report } from "../core/job/report.ts";
+export type { Settings } from "../core/job/settings.ts";
+export { type Conversion, type ConvertOptions, convert } from "./convert/convert.ts";
+export {
+  type Batch,
+  type BatchOptions,
+  type Column,
+  type ColumnValues,
+  openTable,
+  type Table,
+  type TableSource,
+} from "./reader/table.ts";
+export type { Progress } from "./threads/assemble.ts";

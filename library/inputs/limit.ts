@@ -1,0 +1,105 @@
+// `--limit` on inputs that can be read only from their start.
+import {
+  LIMITED_PIECE_BYTES,
+  type Measured,
+  measureStream,
+  startOfStream,
+} from "../../core/engine/plan/limited-stream.ts";
+import { about } from "../../core/engine/plan/merge.ts";
+import { Spool } from "../../core/engine/shard/spool.ts";
+import { archiveKindOf } from "../../core/input/archives/index.ts";
+import { detectByteFormat, isPlainUtf8, PLAIN, unpack } from "../../core/input/bytes/unpack.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { KiB } from "../../core/job/limits.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import { type Source, section } from "../../core/job/source.ts";
+import type { Scratch } from "../scratch.ts";
+import { describeSource } from "./find.ts";
+import type { OpenInput } from "./locations.ts";
+
+type Text = Pick<OpenInput, "name" | "source" | "byteFormat">;
+
+/** Judged by itself, a later part of a merge may have its header counted as a row. */
+const SPARE_ROWS = 1;
+const FIRST_LOOK_BYTES = 256 * KiB;
+const GROWTH_BETWEEN_LOOKS = 1.5;
+
+const textOf = ({ source, byteFormat }: Text) => unpack(source, byteFormat, LIMITED_PIECE_BYTES);
+
+function measure(text: Text, settings: Settings, rows: number): Promise<Measured> {
+  return measureStream({ name: text.name, open: () => textOf(text), settings, rows });
+}
+
+/**
+ * Returns a function to call as a pipe's bytes arrive. It gives how many of them hold the wanted rows, once some do. That
+ * number depends only on the bytes, and not on how they arrive.
+ */
+export function pipeLimit(name: string, settings: Settings): (received: Source) => Promise<number | undefined> {
+  const { limit } = settings;
+  let look = FIRST_LOOK_BYTES;
+  async function suffices(source: Source, rows: number): Promise<boolean> {
+    try {
+      if (await archiveKindOf(source, name)) return false;
+      const byteFormat = await detectByteFormat(source, settings);
+      return !(await measure({ name, source, byteFormat }, settings, rows)).metEnd;
+    } catch (error) {
+      // The start of a compressed file looks like one that was cut short.
+      if (error instanceof ConversionError && error.kind === "input") return false;
+      throw error;
+    }
+  }
+  return async (received) => {
+    for (; limit !== undefined && look <= received.size; look = Math.ceil(look * GROWTH_BETWEEN_LOOKS))
+      if (await suffices(section(received, 0, look), limit + SPARE_ROWS)) return look;
+    return undefined;
+  };
+}
+
+const isStreamed = ({ address, byteFormat }: OpenInput): boolean => !(address && isPlainUtf8(byteFormat));
+
+/** Unpacks to a scratch file as much of each streamed input as the limit may need, and gives that in its place. */
+export async function withinLimit(
+  inputs: readonly OpenInput[],
+  settings: Settings,
+  scratch: Scratch,
+  signal: AbortSignal | undefined,
+): Promise<readonly OpenInput[]> {
+  const { limit, skipFooter = 0 } = settings;
+  const last = inputs.findLastIndex(isStreamed);
+  if (limit === undefined || last < 0) return inputs;
+  const spool = new Spool(scratch.openUnnamed());
+
+  async function unpacked(input: OpenInput, { bytes, metEnd }: Measured): Promise<OpenInput> {
+    const start = spool.size;
+    for await (const piece of startOfStream(textOf(input), bytes)) {
+      signal?.throwIfAborted();
+      spool.append(piece);
+    }
+    const size = spool.size - start;
+    return {
+      ...input,
+      address: { within: { descriptor: spool.descriptor, size: spool.size }, start, size },
+      source: section(spool.source(), start, size),
+      byteFormat: PLAIN,
+      original: { bytes: input.source.size, byteFormat: input.byteFormat, isPartial: !metEnd },
+    };
+  }
+
+  const limited = [...inputs];
+  // Never fewer than the plan will find to be left.
+  let rowsLeft = limit;
+  for (const [index, input] of inputs.slice(0, last + 1).entries()) {
+    if (rowsLeft === 0) break;
+    try {
+      const spare = index === 0 ? 0 : SPARE_ROWS;
+      const measured = await measure(input, settings, rowsLeft + spare);
+      if (isStreamed(input)) limited[index] = await unpacked(input, measured);
+      // A count that met the end may include the footer's lines, or a last line that counts the rows.
+      const doubtful = spare + (measured.metEnd ? Math.max(1, skipFooter) : 0);
+      rowsLeft -= Math.max(0, measured.rows - doubtful);
+    } catch (error) {
+      throw about(describeSource(input.report), error, inputs.length > 1);
+    }
+  }
+  return limited;
+}

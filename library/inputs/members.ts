@@ -1,0 +1,72 @@
+// The tables that an archive stands for.
+
+import type { Archive, Member } from "../../core/input/archives/archive.ts";
+import { archiveKindOf, openArchive } from "../../core/input/archives/index.ts";
+import { inNaturalOrder } from "../../core/input/archives/table-names.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import type { Source } from "../../core/job/source.ts";
+import { listed } from "../../core/job/text.ts";
+import { baseName, type LocatedFile, openAddress } from "./locations.ts";
+
+export interface OpenArchive extends Pick<Archive, "access" | "close"> {
+  readonly file: LocatedFile;
+}
+
+export interface ArchiveTables {
+  readonly archive: OpenArchive;
+  /** Never empty. */
+  readonly members: readonly Member[];
+  readonly notes: readonly string[];
+}
+
+export interface FindOptions {
+  readonly isMerge: boolean;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Returns undefined if the file is no archive. The archive is left closed, and opens again when a member is read. */
+export async function tablesIn(
+  file: LocatedFile,
+  settings: Settings,
+  { isMerge, signal }: FindOptions,
+): Promise<ArchiveTables | undefined> {
+  const stored = await openAddress(file.address, signal);
+  const source: Source = {
+    size: stored.size,
+    async read(into, position) {
+      signal?.throwIfAborted();
+      await stored.read(into, position);
+    },
+  };
+  let archive: Archive | undefined;
+  const close = async (): Promise<void> => {
+    await archive?.close();
+    await stored.close();
+  };
+  try {
+    const kind = await archiveKindOf(source, baseName(file.report.location));
+    if (kind === undefined) return undefined;
+    const { TableFinder, refuseEndlessLine } = await import("../../core/input/archives/tables.ts");
+    archive = await openArchive(source, kind);
+    const { access } = archive;
+    const finder = new TableFinder(archive, settings);
+    // As when it is unpacked, a member that was added again replaces the earlier one.
+    const latest = new Map<string, Member>();
+    const replaced: string[] = [];
+    for await (const member of finder.tables()) {
+      if (access === "in order") await refuseEndlessLine(member);
+      const name = member.name.replace(/^(\.\/)+/, "");
+      if (latest.delete(name)) replaced.push(name);
+      latest.set(name, { ...member, name });
+    }
+    const members = [...latest.values()];
+    return {
+      archive: { file, access, close },
+      // Outputs of their own can be made in any order, and this one unpacks the archive only once more.
+      members: access === "in order" && !isMerge ? members : inNaturalOrder(members, ({ name }) => name),
+      notes: [...finder.notes, ...(replaced.length > 0 ? [`took only the last version of ${listed(replaced)}`] : [])],
+    };
+  } finally {
+    await close();
+  }
+}

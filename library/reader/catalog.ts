@@ -1,0 +1,213 @@
+// Reads an output's list of columns and sources from its attributes.
+import * as v from "valibot";
+import type { Member, StoredObject } from "../../core/encodings/encoding.ts";
+import { ENCODINGS, openMember, openMembers } from "../../core/encodings/index.ts";
+import type { Hdf5File } from "../../core/hdf5/read/file.ts";
+import type { ColumnType } from "../../core/job/column-types.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import type { DialectReport } from "../../core/job/report.ts";
+import { required } from "../../core/job/required.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import { counted } from "../../core/job/text.ts";
+
+const NEWEST_FORMAT = Math.max(...Object.values(ENCODINGS).map(({ formatVersion }) => formatVersion));
+/** One index names the table's rows, and the other the matrix's columns. A transposed table's rows are variables. */
+const ANNDATA = { matrix: "X", observations: "obs/_index", variables: "var/_index" } as const;
+
+export interface Column {
+  /** Unique in the table. */
+  readonly name: string;
+  readonly type: ColumnType;
+  /** What the header called the column, where that could not be its name. */
+  readonly sourceName?: string;
+  /** The column's position in the source, counted from 1. */
+  readonly sourcePosition: number;
+  /** The 2-D dataset that holds the column, if one does. */
+  readonly matrix?: string;
+}
+
+/** An input that rows came from. A table has one, unless it was merged. */
+export interface TableSource {
+  readonly name: string;
+  readonly bytes?: number;
+  /** Differs between two versions of the input. `--skip-existing` compares it. */
+  readonly fingerprint?: string;
+  /** Counted from 0, as `read` counts. */
+  readonly firstRow: number;
+  readonly rows: number;
+  readonly dialect: DialectReport;
+}
+
+export interface StoredColumn {
+  readonly column: Column;
+  readonly member: Member;
+  /** Counted from 0 within the member. */
+  readonly index: number;
+}
+
+export interface Catalog {
+  readonly format: number;
+  readonly rows: number;
+  readonly stored: readonly StoredColumn[];
+  readonly sources: readonly TableSource[];
+  readonly settings: Settings;
+  readonly runId?: string;
+}
+
+/** A value that only describes the conversion. A later release may write one that this release does not know. */
+const descriptive = <Known>(schema: v.GenericSchema<unknown, unknown>) =>
+  v.custom<Known>((value) => v.is(schema, value));
+
+const dialectSchema = v.object({
+  compression: descriptive<DialectReport["compression"]>(v.string()),
+  encoding: v.string(),
+  delimiter: v.string(),
+  newline: descriptive<DialectReport["newline"]>(v.string()),
+  quotes: descriptive<DialectReport["quotes"]>(v.string()),
+  escapes: descriptive<DialectReport["escapes"]>(v.string()),
+  quoteChar: v.optional(v.string()),
+  skipInitialSpace: v.optional(v.boolean()),
+  trailingDelimiter: v.optional(v.boolean()),
+  skippedHeaders: v.optional(v.number()),
+  skippedMarks: v.optional(v.number()),
+  comment: v.optional(v.string()),
+  header: v.boolean(),
+  skippedLines: v.number(),
+  headerLines: v.optional(v.number()),
+  footerLines: v.optional(v.number()),
+});
+const storedSettingsSchema = descriptive<Settings>(v.looseObject({}));
+const sourceSchema = v.object({
+  name: v.string(),
+  bytes: v.optional(v.number()),
+  fingerprint: v.optional(v.string()),
+  firstRow: v.number(),
+  rows: v.number(),
+  dialect: dialectSchema,
+});
+
+const only = <Item>(item: v.GenericSchema<unknown, Item>) =>
+  v.pipe(
+    v.strictTuple([item]),
+    v.transform(([value]) => value),
+  );
+const json = <Value>(value: v.GenericSchema<unknown, Value>) => only(v.pipe(v.string(), v.parseJson(), value));
+const oneString = only(v.string());
+const oneNumber = only(v.number());
+
+/** An object's attributes: `optional` gives undefined for one that is absent, and both refuse one that is malformed. */
+function attributesOf({ file, path, attributeNames: names, attribute }: StoredObject) {
+  function required<Value>(name: string, schema: v.GenericSchema<unknown, Value>): Value {
+    const parsed = v.safeParse(schema, attribute(name));
+    if (parsed.success) return parsed.output;
+    throw file.damaged(`the attribute ${name} of ${path} is missing or malformed`);
+  }
+  function optional<Value>(name: string, schema: v.GenericSchema<unknown, Value>): Value | undefined {
+    return names.includes(name) ? required(name, schema) : undefined;
+  }
+  return { required, optional };
+}
+
+type Named = Omit<Column, "sourcePosition">;
+
+/** The object at a path, and its `encoding-type`. */
+function objectAt(file: Hdf5File, path: string): [StoredObject, string | undefined] {
+  const object = file.objectAt(path);
+  return [object, attributesOf(object).optional("encoding-type", oneString)];
+}
+
+/** One at a time, so that a wide table's headers are not all in memory together. */
+function* membersAt(file: Hdf5File, paths: readonly string[]): Generator<[Member, StoredObject]> {
+  for (const path of paths) yield* openMembers(...objectAt(file, path));
+}
+
+function columnsOf(member: Member, object: StoredObject, isAnndata: boolean): Named[] {
+  const { path, type } = member;
+  const { file } = object;
+  const attributes = attributesOf(object);
+  if (ENCODINGS[member.encoding].isMatrix) {
+    const namesOfX = member.encoding === "csc" ? ANNDATA.observations : ANNDATA.variables;
+    const namesPath = isAnndata && path === ANNDATA.matrix ? namesOfX : attributes.required("column_names", oneString);
+    const names = openMember(...objectAt(file, namesPath));
+    if (names.type !== "text" || names.rows !== member.columns) {
+      throw file.damaged(`${namesPath} does not name the ${counted(member.columns, "column")} of ${path}`);
+    }
+    const [cells = []] = names.read(0, names.rows, [0]);
+    return [...cells].map((name) => ({ name: String(name), type, matrix: path }));
+  }
+  const sourceName = attributes.optional("source_name", oneString);
+  // anndata fixes the index's name, so there the attribute holds the column's own. Row numbers have none.
+  if (isAnndata && (path === ANNDATA.observations || path === ANNDATA.variables))
+    return sourceName === undefined ? [] : [{ name: sourceName, type }];
+  return [{ name: path.slice(path.lastIndexOf("/") + 1), type, ...(sourceName === undefined ? {} : { sourceName }) }];
+}
+
+/**
+ * A matrix keeps the header's own names, which may repeat. A dataset's name comes first, and the others get a number.
+ */
+function withUniqueNames(stored: readonly StoredColumn[]): StoredColumn[] {
+  const all = new Set(stored.map(({ column }) => column.name));
+  const counts = new Map(stored.flatMap(({ column }) => (column.matrix === undefined ? [[column.name, 1]] : [])));
+  return stored.map((entry) => {
+    const { name, matrix } = entry.column;
+    if (matrix === undefined) return entry;
+    const last = counts.get(name);
+    let count = last === undefined ? 1 : last + 1;
+    while (count > 1 && all.has(`${name}_${count}`)) count++;
+    counts.set(name, count);
+    return count === 1 ? entry : { ...entry, column: { ...entry.column, name: `${name}_${count}`, sourceName: name } };
+  });
+}
+
+/** Rows appended to every column count, even where `NROWS` was left as it was. */
+function rowsOf(file: Hdf5File, declared: number, members: readonly Member[]): number {
+  const rows = Math.max(declared, members[0]?.rows ?? declared);
+  const odd = members.find((member) => member.rows !== rows);
+  if (odd) throw file.damaged(`${odd.path} has ${counted(odd.rows, "row")}, where the table has ${rows}`);
+  return rows;
+}
+
+export function readCatalog(file: Hdf5File): Catalog {
+  const root = attributesOf(file.objectAt("/"));
+  const format = root.optional("tsv2h5_format", oneNumber);
+  if (format === undefined) {
+    throw new ConversionError(
+      "input",
+      `${file.label} is an HDF5 file, but not one that tsv2h5 wrote: try h5dump or h5py`,
+    );
+  }
+  if (format > NEWEST_FORMAT) {
+    throw new ConversionError(
+      "input",
+      `${file.label} has format version ${format}, and this tsv2h5 reads up to ${NEWEST_FORMAT}: update tsv2h5`,
+    );
+  }
+  const isAnndata = root.optional("encoding-type", oneString) === "anndata";
+  const positions = root.required("source-columns", v.array(v.number()));
+  const members: Member[] = [];
+  const found: (Omit<StoredColumn, "column"> & { readonly column: Named })[] = [];
+  const paths = root.required("column-order", v.array(v.string()));
+  for (const [member, object] of membersAt(file, paths)) {
+    const columns = columnsOf(member, object, isAnndata);
+    if (columns.length > 0) members.push(member);
+    for (const [index, column] of columns.entries()) {
+      found.push({ column, member, index });
+    }
+  }
+  if (positions.length !== found.length) {
+    throw file.damaged(`it lists ${counted(positions.length, "column")} and holds ${found.length}`);
+  }
+  const stored = found.map((entry, at) => ({
+    ...entry,
+    column: { ...entry.column, sourcePosition: required(positions[at], "a column's position") },
+  }));
+  const runId = root.optional("run_id", oneString);
+  return {
+    format,
+    rows: rowsOf(file, root.required("NROWS", oneNumber), members),
+    stored: withUniqueNames(stored),
+    sources: root.required("sources", json(v.array(sourceSchema))),
+    settings: root.required("settings", json(storedSettingsSchema)),
+    ...(runId === undefined ? {} : { runId }),
+  };
+}

@@ -1,0 +1,161 @@
+// Compares one source's text with its rows in the output, on any number of threads. Threads split pieces at once, but
+// every decision is taken in the order of the text, so the result does not depend on threads or timing.
+
+import { describeRowError } from "../../core/input/rows/row-errors.ts";
+import { quoteOf } from "../../core/input/rows/syntax.ts";
+import type { Sniffed } from "../../core/input/sniff/sniff.ts";
+import { ConversionError, errorOf } from "../../core/job/errors.ts";
+import { MAX_ROW_BYTES } from "../../core/job/limits.ts";
+import { required } from "../../core/job/required.ts";
+import { counted } from "../../core/job/text.ts";
+import type { Checker, Comparison, Task } from "./checker.ts";
+import type { Findings } from "./findings.ts";
+import type { Piece } from "./source/pieces.ts";
+
+/** Where the next piece starts. */
+interface Position {
+  readonly row: number;
+  readonly line: number;
+  /** Text before it that is not yet part of a whole row. */
+  readonly held: readonly Uint8Array[];
+  /** How much of `held` was found to hold no row's end. */
+  readonly triedBytes: number;
+  /** Whether nothing from here on counts: a limit was reached, or a row was bad or one too many. */
+  readonly isOver: boolean;
+}
+
+/** A piece whose start is confirmed. */
+interface Confirmed {
+  readonly next: Position;
+  readonly compare?: () => Promise<Comparison>;
+}
+
+export interface TextComparison {
+  readonly task: Task;
+  readonly sniffed: Sniffed;
+  /** The row of the output at which a limit ends the source. */
+  readonly limit: number;
+  readonly findings: Findings;
+}
+
+const SHOWN_BYTES = 1000;
+
+function tooLong(text: Buffer, line: number, sniffed: Sniffed): ConversionError {
+  const { syntax } = sniffed;
+  const isQuoted = syntax.quotes !== "none" && text.includes(syntax.newline) && text.includes(quoteOf(syntax));
+  const kind = isQuoted ? "quote-too-long" : "too-long";
+  return describeRowError({ kind, line, text: text.toString("utf8", 0, SHOWN_BYTES) }, sniffed);
+}
+
+function joined(parts: readonly Uint8Array[], length: number): Buffer {
+  const text = Buffer.allocUnsafeSlow(length);
+  parts.reduce((at, part) => {
+    text.set(part, at);
+    return at + part.length;
+  }, 0);
+  return text;
+}
+
+/** Has a thread split a piece as if it started at a row, and again with the text before it if it did not. */
+async function confirm(
+  checker: Checker,
+  piece: Piece,
+  start: Promise<Position>,
+  { task, sniffed, limit }: TextComparison,
+): Promise<Confirmed> {
+  let split = await checker.split(piece);
+  const position = await start;
+  const { row, line, held, triedBytes, isOver } = position;
+  if (isOver) return { next: position };
+  if (held.length > 0) {
+    const parts = [...held, split.bytes];
+    const length = parts.reduce((sum, part) => sum + part.length, 0);
+    if (triedBytes > MAX_ROW_BYTES) throw tooLong(joined(parts, length), line, sniffed);
+    // Trying again only once there is twice as much keeps a long row's cost in proportion.
+    if (!piece.isLast && length < 2 * triedBytes && length <= MAX_ROW_BYTES)
+      return { next: { ...position, held: parts } };
+    split = await checker.split({ bytes: joined(parts, length), isLast: piece.isLast });
+  }
+  const { contents, bytes } = split;
+  const rows = Math.min(contents.rows, limit - row);
+  const rest = bytes.subarray(contents.bytes);
+  const isLimited = row + rows === limit;
+  return {
+    next: {
+      row: row + rows,
+      line: line + contents.lines,
+      held: rest.length > 0 ? [rest] : [],
+      triedBytes: rest.length,
+      isOver: isLimited || contents.rowError !== undefined || row + rows > task.endRow,
+    },
+    async compare() {
+      const comparison = await checker.compare({ firstRow: row, firstLine: line, rows });
+      const own = isLimited ? undefined : contents.rowError;
+      const rowError = comparison.rowError ?? (own && { ...own, line: line + own.line });
+      return { ...comparison, ...(rowError && { rowError }) };
+    },
+  };
+}
+
+/** Throws the first difference. Once it is over, for whatever reason, no thread is working for it. */
+export async function compareText(
+  pieces: AsyncIterable<Piece>,
+  checkers: readonly Checker[],
+  comparing: TextComparison,
+): Promise<void> {
+  const { task, sniffed, limit, findings } = comparing;
+  const { firstRow } = task;
+  if (limit <= firstRow) return checkCount(firstRow, task);
+  const first: Position = { row: firstRow, line: sniffed.dataLine, held: [], triedBytes: 0, isOver: false };
+  let [position, reached, count] = [Promise.resolve(first), first, 0];
+  const started: Promise<{ next: Position; comparison: Comparison | undefined }>[] = [];
+
+  function start(piece: Piece): void {
+    const checker = required(checkers[count % checkers.length], "a thread");
+    const [before, ready] = [position, count++ < checkers.length ? checker.begin(task) : Promise.resolve()];
+    const confirmed = ready.then(() => confirm(checker, piece, before, comparing));
+    position = confirmed.then(({ next }) => next);
+    started.push(confirmed.then(async ({ next, compare }) => ({ next, comparison: await compare?.() })));
+    // An error is thrown when its piece's turn comes.
+    for (const promise of [position, started.at(-1)]) promise?.catch(() => undefined);
+  }
+
+  async function finishOldest(): Promise<void> {
+    const { next, comparison } = await required(started.shift(), "a piece");
+    reached = next;
+    if (comparison === undefined) return;
+    const failure = findings.add(comparison);
+    if (failure) throw errorOf(failure);
+    if (comparison.rowError) throw describeRowError(comparison.rowError, sniffed);
+  }
+
+  try {
+    let unreadable: { readonly error: unknown } | undefined;
+    for await (const piece of untilError(pieces, (error) => (unreadable = { error }))) {
+      if (started.length === checkers.length) await finishOldest();
+      if (reached.isOver) break;
+      start(piece);
+    }
+    while (started.length > 0 && !reached.isOver) await finishOldest();
+    if (unreadable && !reached.isOver) throw unreadable.error;
+  } finally {
+    await Promise.allSettled(started);
+  }
+  checkCount(reached.row, task);
+}
+
+async function* untilError<Item>(items: AsyncIterable<Item>, onError: (error: unknown) => void): AsyncGenerator<Item> {
+  try {
+    yield* items;
+  } catch (error) {
+    onError(error);
+  }
+}
+
+function checkCount(reachedRow: number, { firstRow, endRow }: Task): void {
+  if (reachedRow === endRow) return;
+  throw new ConversionError(
+    "input",
+    `it has ${counted(reachedRow - firstRow, "row")}, and the output has ${endRow - firstRow}`,
+  );
+}

@@ -1,0 +1,49 @@
+// Joins what the threads found in a table's pieces. They must be added in the order of the rows.
+
+import type { ColumnMessage, JudgedColumn } from "../../core/input/cells/column-messages.ts";
+import type { ColumnFacts } from "../../core/input/cells/facts.ts";
+import { joinTraits } from "../../core/input/cells/inference.ts";
+import { lossesOf } from "../../core/input/cells/losses.ts";
+import type { DateOrder } from "../../core/input/cells/time.ts";
+import type { Failure } from "../../core/job/errors.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import type { Comparison } from "./checker.ts";
+
+function joinFacts(earlier: ColumnFacts, later: ColumnFacts): ColumnFacts {
+  return {
+    traits: joinTraits(earlier.traits, later.traits),
+    details: earlier.details | later.details,
+    shapes: earlier.shapes | later.shapes,
+    closingZeroShapes: earlier.closingZeroShapes | later.closingZeroShapes,
+    examples: [...earlier.examples, ...later.examples.filter(({ detail }) => detail & ~earlier.details)],
+  };
+}
+
+/** A merge's inputs share one, since a column is judged on all its rows. Columns count as the output lists them. */
+export class Findings {
+  private readonly facts = new Map<number, ColumnFacts>();
+  /** The orders of day and month that have suited every cell so far, where one has been ruled out. */
+  private readonly orders = new Map<number, readonly DateOrder[]>();
+
+  /** Returns the first cell that differs, if one does. */
+  add({ differences, facts }: Comparison): Failure | undefined {
+    for (const [column, later] of facts) {
+      const earlier = this.facts.get(column);
+      this.facts.set(column, earlier ? joinFacts(earlier, later) : later);
+    }
+    for (const { column, orders, failure } of differences) {
+      const left = this.orders.get(column)?.filter((order) => orders.includes(order)) ?? orders;
+      if (left.length === 0) return failure;
+      this.orders.set(column, left);
+    }
+    return undefined;
+  }
+
+  /** What the cells say that their stored values do not. */
+  losses(columns: readonly Omit<JudgedColumn, "facts">[], settings: Settings): ColumnMessage[] {
+    return columns.flatMap((column, index) => {
+      const facts = this.facts.get(index);
+      return facts ? lossesOf({ ...column, facts }, settings) : [];
+    });
+  }
+}

@@ -1,0 +1,85 @@
+// Rows of cells, kept as bytes and offsets, so that no cell becomes an object.
+import { missing } from "../../../core/job/required.ts";
+
+/** Returns `list`, or a copy with room for `length` entries. */
+function withRoom(list: Int32Array, length: number): Int32Array {
+  if (length <= list.length) return list;
+  const longer = new Int32Array(2 * length);
+  longer.set(list);
+  return longer;
+}
+
+/** A text, and where its cells lie. One serves for piece after piece, and so keeps its memory. */
+export class Cells {
+  /** The text, and after it the cells that had to be written anew. */
+  bytes: Buffer = Buffer.alloc(0);
+  starts: Int32Array = new Int32Array(0);
+  ends: Int32Array = new Int32Array(0);
+  count = 0;
+  private length = 0;
+
+  /** Forgets all cells, and returns its own copy of the text. */
+  reset(text: Uint8Array): Buffer {
+    [this.count, this.length] = [0, 0];
+    this.reserve(text.length);
+    this.bytes.set(text);
+    this.length = text.length;
+    return this.bytes.subarray(0, text.length);
+  }
+
+  add(start: number, end: number): void {
+    if (this.count === this.starts.length) {
+      this.starts = withRoom(this.starts, this.count + 1);
+      this.ends = withRoom(this.ends, this.count + 1);
+    }
+    this.starts[this.count] = start;
+    this.ends[this.count++] = end;
+  }
+
+  /** Adds a cell that the text does not hold as it is. */
+  write(cell: string): void {
+    this.reserve(Buffer.byteLength(cell));
+    const start = this.length;
+    this.length += this.bytes.write(cell, start);
+    this.add(start, this.length);
+  }
+
+  text(cell: number): string {
+    return this.bytes.toString("utf8", this.starts[cell] ?? missing("a cell"), this.ends[cell]);
+  }
+
+  includes(byte: number): boolean {
+    return this.bytes.subarray(0, this.length).includes(byte);
+  }
+
+  private reserve(bytes: number): void {
+    if (this.length + bytes <= this.bytes.length) return;
+    const longer = Buffer.allocUnsafeSlow(2 * (this.length + bytes));
+    this.bytes.copy(longer, 0, 0, this.length);
+    this.bytes = longer;
+  }
+}
+
+/** Rows, each of which is a run of `Cells`. */
+export class RowList {
+  firstCells: Int32Array = new Int32Array(0);
+  widths: Int32Array = new Int32Array(0);
+  /** Counted from 0 within the text. */
+  lines: Int32Array = new Int32Array(0);
+  count = 0;
+
+  add(firstCell: number, width: number, line: number): void {
+    if (this.count === this.lines.length) {
+      this.firstCells = withRoom(this.firstCells, this.count + 1);
+      this.widths = withRoom(this.widths, this.count + 1);
+      this.lines = withRoom(this.lines, this.count + 1);
+    }
+    this.firstCells[this.count] = firstCell;
+    this.widths[this.count] = width;
+    this.lines[this.count++] = line;
+  }
+
+  lineOf(row: number): number {
+    return this.lines[row] ?? missing("a row's line");
+  }
+}

@@ -1,0 +1,156 @@
+// A source's rows as the reference parser and the rules in table/ see them. The kernel has no part in it.
+
+import { readCellAs, type ValueRules, valueRules } from "../../../core/input/cells/cell.ts";
+import { readTime } from "../../../core/input/cells/time.ts";
+import type { Column } from "../../../core/input/columns.ts";
+import { type RowError, SKIPPABLE } from "../../../core/input/rows/row-errors.ts";
+import type { Sniffed } from "../../../core/input/sniff/sniff.ts";
+import { MAX_COLUMNS } from "../../../core/job/limits.ts";
+import { missing } from "../../../core/job/required.ts";
+import type { Settings } from "../../../core/job/settings.ts";
+import { PlainNumber } from "../plain-number.ts";
+import { type Cells, RowList } from "./grid.ts";
+import type { Piece } from "./pieces.ts";
+import { Splitter } from "./split.ts";
+
+/** How one source is read. It is plain data, so that it can be sent to a thread. */
+export interface Reading extends Pick<Sniffed, "syntax" | "width" | "repeats"> {
+  readonly columns: readonly Column[];
+  readonly settings: Settings;
+}
+
+/** What a piece holds. Its lines count from 0. */
+export interface Contents {
+  /** How many of its rows belong in the output, before any error. */
+  readonly rows: number;
+  /** The first bad row that the settings neither skip nor pad. Type errors are left to `typeErrorIn`. */
+  readonly rowError?: RowError;
+  /** How much of it was read. The rest starts a row that only the next piece can finish. */
+  readonly bytes: number;
+  readonly lines: number;
+}
+
+/** The rows of one piece at a time. */
+export class SourceRows {
+  private readonly splitter = new Splitter();
+  readonly cells: Cells = this.splitter.cells;
+  /** A row that is padded lists only the cells that it has. */
+  readonly rows = new RowList();
+  /** Whether any cell of the piece may hold a NUL. */
+  holdsNul = false;
+  readonly rules: ValueRules;
+  /** Whether a token for a missing value could be read as a time. */
+  readonly hasTimesForGaps: boolean;
+  readonly number: PlainNumber;
+  private readonly reading: Reading;
+  private readonly typedColumns: readonly Column[];
+  /** The cells of a line that repeats the header, if such lines are skipped. */
+  private readonly skippedCells: readonly Buffer[] | undefined;
+
+  constructor(reading: Reading) {
+    const { columns, settings, repeats } = reading;
+    this.reading = reading;
+    this.rules = valueRules(settings);
+    this.hasTimesForGaps = [...this.rules.nulls].some((token) => readTime(token, "dmy") !== undefined);
+    this.number = new PlainNumber(this.rules);
+    this.typedColumns = columns.filter(
+      ({ requestedType }) => requestedType !== undefined && requestedType !== "text" && requestedType !== "category",
+    );
+    this.skippedCells = repeats?.areSkipped ? repeats.cells.map((cell) => Buffer.from(cell)) : undefined;
+  }
+
+  /** Finds the rows of a piece that starts at a row. */
+  async read({ bytes, isLast }: Piece): Promise<Contents> {
+    const { syntax, width } = this.reading;
+    const { rows: all, remarks } = this.splitter;
+    const { text, lines, linesRead } = await this.splitter.split(bytes, isLast, syntax);
+    this.holdsNul = this.cells.includes(0);
+    const hasEmptyRows = width === 1 && !syntax.hasTrailingDelimiter;
+    // The empty lines of a one-column table are rows only if another line follows.
+    let count = all.count;
+    while (hasEmptyRows && remarks.get(count - 1)?.kind === "empty") count--;
+    const endLine = count < all.count ? all.lineOf(count) : linesRead;
+    let end = text.length;
+    for (let line = lines; line > endLine; line--) end = end < 2 ? 0 : text.lastIndexOf(syntax.newline, end - 2) + 1;
+
+    this.rows.count = 0;
+    let rowError: RowError | undefined;
+    for (let row = 0; row < count && rowError === undefined; row++) {
+      const remark = remarks.size > 0 ? remarks.get(row) : undefined;
+      if (!hasEmptyRows && (remark?.kind === "empty" || remark?.kind === "blank")) continue;
+      if (!remark?.rowError && (remark?.kind === "comment" || this.isSkippedRepeat(row))) continue;
+      rowError = this.keep(row, remark?.rowError);
+      if (rowError && this.reading.settings.badRows === "skip" && SKIPPABLE.includes(rowError.kind))
+        rowError = undefined;
+    }
+    return { rows: this.rows.count, bytes: end, lines: endLine, ...(rowError && { rowError }) };
+  }
+
+  /** A cell of a kept row. */
+  text(row: number, position: number): string {
+    const cell = this.cellAt(row, position);
+    return cell < 0 ? "" : this.cells.text(cell);
+  }
+
+  /** The index in `cells` of a kept row's cell, or -1 for one that pads the row. */
+  cellAt(row: number, position: number): number {
+    const { firstCells, widths } = this.rows;
+    return position < (widths[row] ?? missing("a row")) ? (firstCells[row] ?? missing("a row")) + position : -1;
+  }
+
+  /** The first cell of a kept row that does not fit its column's requested type. Such a cell matches no stored number. */
+  typeErrorIn(row: number): RowError | undefined {
+    const { cells, number } = this;
+    for (const { position, requestedType = "text" } of this.typedColumns) {
+      const cell = this.cellAt(row, position);
+      if (
+        cell >= 0 &&
+        number.read(cells.bytes, cells.starts[cell] ?? 0, cells.ends[cell] ?? 0) &&
+        number.fits(requestedType)
+      )
+        continue;
+      const text = this.text(row, position);
+      if (readCellAs(text, requestedType, this.rules) === undefined)
+        return { kind: "type", line: this.rows.lineOf(row), text, position, requestedType };
+    }
+    return undefined;
+  }
+
+  private isSkippedRepeat(row: number): boolean {
+    const { skippedCells, cells, splitter } = this;
+    if (skippedCells === undefined || splitter.rows.widths[row] !== skippedCells.length) return false;
+    const firstCell = splitter.rows.firstCells[row] ?? missing("a row");
+    for (let at = 0; at < skippedCells.length; at++) {
+      const name = skippedCells[at] ?? missing("a name");
+      const [start, end] = [cells.starts[firstCell + at] ?? 0, cells.ends[firstCell + at] ?? 0];
+      if (end - start !== name.length) return false;
+      for (let byte = 0; byte < name.length; byte++) if (cells.bytes[start + byte] !== name[byte]) return false;
+    }
+    return true;
+  }
+
+  /** Keeps one of the splitter's rows, or returns why not. */
+  private keep(row: number, kind: Exclude<RowError["kind"], "width" | "type"> | undefined): RowError | undefined {
+    const { syntax, width, settings } = this.reading;
+    const { cells, rows, splitter } = this;
+    const firstCell = splitter.rows.firstCells[row] ?? missing("a row");
+    const line = splitter.rows.lineOf(row);
+    let own = splitter.rows.widths[row] ?? missing("a row");
+    const lastCell = firstCell + own - 1;
+    if (syntax.hasTrailingDelimiter && own > 1 && cells.starts[lastCell] === cells.ends[lastCell]) own--;
+    const found = settings.badRows === "pad" ? Math.max(own, width) : own;
+    if (kind !== undefined || found !== width) {
+      // A row can have more cells than an array can hold, and a message needs only its start.
+      const texts = Array.from({ length: Math.min(found, MAX_COLUMNS) }, (_, at) =>
+        at < own ? cells.text(firstCell + at) : "",
+      );
+      const text = texts.join(syntax.delimiter);
+      return kind === undefined ? { kind: "width", found, line, text } : { kind, line, text };
+    }
+    rows.add(firstCell, own, line);
+    // Only where type errors are skipped must they be found before the rows can be counted.
+    const typeError = settings.badRows === "skip" ? this.typeErrorIn(rows.count - 1) : undefined;
+    if (typeError) rows.count--;
+    return typeError;
+  }
+}

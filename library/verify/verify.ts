@@ -1,0 +1,254 @@
+// `tsv2h5 verify`: reads the sources again and compares every cell.
+import { tmpdir } from "node:os";
+import * as v from "valibot";
+import { say } from "../../cli/messages.ts";
+import { describeDialect } from "../../cli/reading/description.ts";
+import { about, headOf } from "../../core/engine/plan/plan.ts";
+import { unpack } from "../../core/input/bytes/unpack.ts";
+import { summarize } from "../../core/input/cells/column-messages.ts";
+import { type Column, chooseColumns } from "../../core/input/columns.ts";
+import { PAIR_NAMES } from "../../core/input/names.ts";
+import { isEmptyFile } from "../../core/input/sniff/alike.ts";
+import { type ReadHead, type Sniffed, sniff } from "../../core/input/sniff/sniff.ts";
+import { withoutFooter } from "../../core/input/sniff/surroundings/footer.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { KiB, LISTED_NAMES, MiB } from "../../core/job/limits.ts";
+import { required } from "../../core/job/required.ts";
+import { parseSettings, type Settings, settingsSchema } from "../../core/job/settings.ts";
+import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
+import { closeArchives, describeSource, type FoundInput, findInputs } from "../inputs/find.ts";
+import type { OpenInput } from "../inputs/locations.ts";
+import { engineInput, withInputs } from "../inputs/open.ts";
+import { withTable } from "../reader/open.ts";
+import type { StoredTable, Table, TableSource } from "../reader/table.ts";
+import { Scratch } from "../scratch.ts";
+import type { Checker, Task } from "./checker.ts";
+import { compareText } from "./compare-text.ts";
+import { Findings } from "./findings.ts";
+import { piecesOf } from "./source/pieces.ts";
+import { Threads } from "./threads.ts";
+
+const CHUNK_BYTES = 256 * KiB;
+/** A piece is searched as a string. Node keeps one of about 1 MB or more outside the heap, where it is freed late. */
+const USUAL_PIECE_BYTES = 960 * KiB;
+const MAX_PIECE_BYTES = 8 * MiB;
+
+export interface VerifyOptions {
+  /** The caller stops them. */
+  readonly threads: Threads;
+  /** About how much text a thread is given at a time. It never changes the result. */
+  readonly pieceBytes?: number | undefined;
+}
+
+/** The settings, with everything that the conversion found out for itself spelled out. */
+function pinned(settings: Settings, { dialect }: TableSource): Settings {
+  const { delimiter, quotes, escapes, header, skippedLines, encoding, skipInitialSpace = false } = dialect;
+  // What the conversion kept as a row is a row, even if this release would skip it.
+  const around = {
+    skipLines: skippedLines,
+    headerLines: header ? (dialect.headerLines ?? 1) : undefined,
+    ...(dialect.footerLines === undefined && { skipFooter: 0 }),
+  };
+  const all = { ...settings, delimiter, quotes, escapes, skipInitialSpace, header, encoding, ...around };
+  // A later release may have recorded a setting that this one does not know. If it changed a cell, that cell will
+  // differ.
+  const known = Object.entries(all).filter(([name, value]) => v.is(settingsSchema, { [name]: value }));
+  return parseSettings(Object.fromEntries(known));
+}
+
+/** Only what the conversion recorded as skipped is skipped again: a trailing delimiter, repeats of the header, marks. */
+async function sniffAsRecorded(
+  readHead: ReadHead,
+  file: string,
+  settings: Settings,
+  { dialect }: TableSource,
+): Promise<Sniffed> {
+  const { trailingDelimiter, skippedHeaders, skippedMarks } = dialect;
+  const corrections = trailingDelimiter ? {} : { lastColumn: { file, line: 0 } };
+  const { syntax, repeats, ...sniffed } = await sniff(readHead, file, settings, corrections);
+  return {
+    ...sniffed,
+    syntax: { ...syntax, keepsMarks: skippedMarks === undefined },
+    ...(repeats && { repeats: { ...repeats, areSkipped: skippedHeaders !== undefined } }),
+  };
+}
+
+/** Returns the source's columns in the output's order, or throws if they are not the output's. */
+function matchColumns(table: Table, columns: readonly Column[]): Column[] {
+  if (columns.length !== table.columns.length) {
+    throw new ConversionError(
+      "input",
+      `it has ${counted(columns.length, "column")}, and the output has ${table.columns.length}`,
+    );
+  }
+  const byPosition = new Map(columns.map((column) => [column.position + 1, column]));
+  return table.columns.map(({ name, sourceName, sourcePosition }) => {
+    const own = byPosition.get(sourcePosition);
+    const names = [
+      own?.name,
+      own?.sourceName,
+      own?.name === `column_${sourcePosition}` && PAIR_NAMES[sourcePosition - 1],
+    ];
+    if (own && (names.includes(name) || (sourceName !== undefined && names.includes(sourceName)))) return own;
+    throw new ConversionError(
+      "input",
+      `column ${sourcePosition} is named ${excerpt(own?.name ?? "")}, but ${excerpt(name)} in the output`,
+    );
+  });
+}
+
+/** Each dataset is read anew for each piece, so a table with very many has larger pieces. */
+function pieceBytesFor({ columns }: Table): number {
+  const bytes = columns.reduce((sum, { matrix }) => sum + (matrix === undefined ? 2 * KiB : 48), 0);
+  return Math.min(MAX_PIECE_BYTES, Math.max(USUAL_PIECE_BYTES, bytes));
+}
+
+/** What the comparisons of one output's sources share. */
+interface Shared {
+  readonly table: Table;
+  readonly checkers: readonly Checker[];
+  readonly findings: Findings;
+  readonly pieceBytes: number;
+}
+
+/** How a source is written, and its columns in the output's order. */
+interface Compared {
+  readonly sniffed: Sniffed;
+  readonly columns: readonly Column[];
+}
+
+/**
+ * Returns undefined for an empty part of a merge.
+ * @param first the merge's first part that is not empty, whose header serves for parts that have none
+ */
+async function compareSource(
+  { table, checkers, findings, pieceBytes }: Shared,
+  source: TableSource,
+  input: OpenInput,
+  first: Sniffed | undefined,
+): Promise<Compared | undefined> {
+  const settings = pinned(table.settings, source);
+  const readHead = headOf(engineInput(input));
+  if (source.rows === 0 && (await isEmptyFile(readHead))) return undefined;
+  const sniffed = await sniffAsRecorded(readHead, input.name, settings, source);
+  const { syntax, width, repeats } = sniffed;
+  const columns = matchColumns(
+    table,
+    chooseColumns(!sniffed.names && first?.width === width ? first : sniffed, settings),
+  );
+  const task: Task = {
+    ...{ syntax, width, columns, settings, ...(repeats && { repeats }) },
+    firstRow: source.firstRow,
+    endRow: Math.min(table.rows, source.firstRow + source.rows),
+    ...(table.sources.length > 1 && { input: source.name }),
+  };
+  const text = withoutFooter(unpack(input.source, input.byteFormat, CHUNK_BYTES), sniffed);
+  const limit = settings.limit ?? Infinity;
+  await compareText(piecesOf(text, sniffed, pieceBytes), checkers, { task, sniffed, limit, findings });
+  return { sniffed, columns };
+}
+
+/** What `verify` reads as the conversion did, and so cannot find fault with. */
+function takenOnTrust({ dialect }: TableSource): string {
+  const { header, headerLines = 1, skippedLines } = dialect;
+  const line = skippedLines + 1;
+  const opening = !header
+    ? `line ${line} is data`
+    : headerLines > 1
+      ? `the header is ${headerLines} lines from line ${line} on`
+      : `line ${line} is the header`;
+  return `${opening}; ${describeDialect(dialect)}`;
+}
+
+function checkCounts({ sources, rows }: Table, inputs: number, output: string): void {
+  if (sources.length !== inputs) {
+    const names = listed(
+      sources.map(({ name }) => name),
+      LISTED_NAMES,
+    );
+    throw new ConversionError(
+      "settings",
+      `${printable(output)} was made from ${counted(sources.length, "input")} (${names}), not ${inputs}; give just those, in that order`,
+    );
+  }
+  const recorded = sources.reduce((sum, source) => sum + source.rows, 0);
+  if (rows > recorded)
+    throw new ConversionError(
+      "input",
+      `${printable(output)} has ${counted(rows - recorded, "row")} more than it was made with`,
+    );
+}
+
+/**
+ * Returns a line that says what was compared and one that says what was not, or throws the first difference.
+ * @param find gives the sources, once the output has shown how it was made
+ */
+export async function verifyOutput(
+  output: string,
+  find: (table: Table) => Promise<readonly FoundInput[]>,
+  { threads, pieceBytes }: VerifyOptions,
+): Promise<string> {
+  const scratch = new Scratch(tmpdir());
+  let verdict = "";
+  let checkers: readonly Checker[] = [];
+  const share = async (stored: StoredTable, path: string): Promise<void> => {
+    checkers = await threads.open(stored, path, output);
+  };
+  const compareTable = async ({ table }: StoredTable): Promise<void> => {
+    const { sources, rows, columns, settings } = table;
+    const shared = { table, checkers, findings: new Findings(), pieceBytes: pieceBytes ?? pieceBytesFor(table) };
+    let first: Compared | undefined;
+    const compareAll = async (inputs: readonly OpenInput[]): Promise<void> => {
+      checkCounts(table, inputs.length, output);
+      for (const [index, input] of inputs.entries()) {
+        const source = required(sources[index], "a source");
+        const compared = await compareSource(shared, source, input, first?.sniffed).catch((error) => {
+          throw about(describeSource(input.report), error, true);
+        });
+        first ??= compared;
+      }
+    };
+    const found = await find(table);
+    let isOpen = false;
+    await withInputs(found, settings, scratch, undefined, (inputs) => {
+      isOpen = true;
+      return compareAll(inputs);
+    }).catch((error) => {
+      throw about(found[0]?.location ?? "", error, !isOpen && found.length === 1);
+    });
+    const judged = first?.columns.map((column, at) => ({ column, type: required(columns[at], "a column").type }));
+    const losses = summarize(shared.findings.losses(judged ?? [], settings));
+    for (const loss of losses) say(`warning: ${loss}`);
+    const extent = losses.length > 0 ? "as numbers, but not in all that the cells say" : "in every cell";
+    verdict = printable(
+      `${output} matches its source ${extent}: ${counted(rows, "row")} × ${counted(columns.length, "column")}`,
+    );
+    const readings = new Set(sources.map(takenOnTrust));
+    verdict += `\ntaken on trust from the conversion: ${printable([...readings].join(". In other inputs, "))}`;
+  };
+  await withTable(output, compareTable, share).finally(() => {
+    scratch.clear();
+    return threads.close();
+  });
+  return verdict;
+}
+
+/**
+ * Verifies one output. If it was made from one of several tables in a folder or an archive, that table is found by its
+ * name.
+ * `member` takes the place of the setting that the output records. Without `threads`, the calling thread does it all.
+ */
+export async function verify(
+  locations: readonly string[],
+  output: string,
+  { member, threads = new Threads(0), pieceBytes }: Pick<Settings, "member"> & Partial<VerifyOptions> = {},
+): Promise<string> {
+  let found: readonly FoundInput[] = [];
+  const find = async ({ sources, settings }: Table): Promise<readonly FoundInput[]> => {
+    const isMerge = sources.length > 1;
+    found = await findInputs(locations, { ...settings, ...(member && { member }) }, { isMerge });
+    const named = found.filter(({ name }) => name === sources[0]?.name);
+    return !isMerge && locations.length === 1 && named.length === 1 ? named : found;
+  };
+  return verifyOutput(output, find, { threads, pieceBytes }).finally(() => closeArchives(found));
+}

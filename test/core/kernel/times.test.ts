@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { Random } from "../../../bench/shapes/random.ts";
+import { readTime } from "../../../core/input/cells/time.ts";
+import { cellsOf, workshop } from "../../support/outputs.ts";
+
+const shop = workshop();
+
+const DATES = [
+  "2024-02-29",
+  "1900/2/28",
+  "20231231",
+  "7.11.1999",
+  "12/11/68",
+  "31-Dec-2024",
+  "5 september 99",
+  "Jan 31, 0001",
+  "9999-12-31",
+];
+const CLOCKS = ["", "T23:59:59", " 5:03 PM", ", 12:00:01.25am", "T010203,123456", ":00:00:00.120000000000"];
+
+function mangled(random: Random, text: string): string {
+  const at = random.below(text.length + 1);
+  return text.slice(0, at) + random.pick(["", "", ..."0123456789 -/.,:TZzapm+"]) + text.slice(at + random.below(2));
+}
+
+test.each([
+  ["dmy", ["Z", " UTC", "+01:00", " -0530", "+23"]],
+  ["mdy", [""]],
+] as const)(
+  "the kernel takes the same cells for times as the plain parser, and reads them alike: %s",
+  async (order, zones) => {
+    const random = new Random(11);
+    const cells = Array.from({ length: 40_000 }, () => {
+      let text = random.pick(DATES) + random.pick(CLOCKS) + random.pick(zones);
+      for (let changes = random.below(3); changes > 0; changes--) text = mangled(random, text);
+      return text;
+    }).filter((cell) => {
+      // A column cannot mix zones, nor hold nanoseconds in every year.
+      const time = readTime(cell, order);
+      return time === undefined || (time.hasZone === (order === "dmy") && time.nanoseconds % 1000 === 0);
+    });
+    const text = `row\tv\n${cells.map((cell, row) => `${row}\t${cell}\n`).join("")}`;
+    const { row, v } = await cellsOf(
+      await shop.convert(text, "--type", "v=timestamp", "--date-order", order, "--bad-rows", "skip"),
+    );
+    const read = new Map(row.map((at, index) => [Number(at), readTime(String(v[index]), order)]));
+    expect(cells.filter((cell, at) => JSON.stringify(read.get(at)) !== JSON.stringify(readTime(cell, order)))).toEqual(
+      [],
+    );
+    expect(read.size).toBeGreaterThan(cells.length / 5);
+    expect(read.size).toBeLessThan(cells.length * 0.8);
+  },
+);
