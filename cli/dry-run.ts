@@ -1,19 +1,12 @@
 // `tsv2h5 convert --dry-run`: what the samples propose.
-import { tmpdir } from "node:os";
-import { withPairNames } from "../core/engine/layout/datasets.ts";
-import { makePlan, proposedColumns } from "../core/engine/plan/plan.ts";
-import { dialectOf } from "../core/engine/warnings/warnings.ts";
-import { failureOf } from "../core/job/errors.ts";
-import { required } from "../core/job/required.ts";
+import { describeError, failureOf } from "../core/job/errors.ts";
 import type { Settings } from "../core/job/settings.ts";
 import { counted, printable, printableJson } from "../core/job/text.ts";
-import { type FoundInput, inTurn, sourceOf } from "../library/inputs/find.ts";
-import { engineInput, withInputs } from "../library/inputs/open.ts";
-import { Scratch } from "../library/scratch.ts";
-import { SIZING } from "../library/threads/assemble.ts";
+import { type Proposal, propose } from "../library/convert/propose.ts";
+import { describeDialect } from "../library/describe-dialect.ts";
+import { inTurn, sourceOf } from "../library/inputs/find.ts";
 import { type BatchOptions, labelOf, sayNotesOf, tablesOf } from "./batch.ts";
-import { describeError, exitStatusOf, say } from "./messages.ts";
-import { describeDialect } from "./reading/description.ts";
+import { exitStatusOf, say } from "./messages.ts";
 import { grid, shorten } from "./reading/grid.ts";
 
 const SHOWN_COLUMNS = 40;
@@ -21,31 +14,7 @@ const SHOWN_WIDTH = 24;
 const CAVEAT =
   "This is a proposal, from samples: the whole file decides the quotes and the types. Nothing was written.";
 
-async function propose(found: readonly FoundInput[], settings: Settings, signal: AbortSignal) {
-  const scratch = new Scratch(tmpdir());
-  try {
-    const { plan, inputs } = await withInputs(found, settings, scratch, signal, async (inputs) => ({
-      inputs,
-      plan: await makePlan(inputs.map(engineInput), settings, SIZING),
-    }));
-    const table = required(plan.tables[0], "a plan's table");
-    const { firstRows } = plan.tables.find((each) => each.firstRows.length > 0) ?? table;
-    const columns = withPairNames(proposedColumns(plan), plan);
-    return {
-      status: "proposed",
-      source: required(inputs[0], "an input").report,
-      dialect: dialectOf(table, []),
-      columns: columns.map(({ name, type, matrix }) => ({ name, type, matrix })),
-      firstRows: firstRows.map((cells) => columns.map(({ position }) => cells[position] ?? "")),
-      warnings: plan.tables.flatMap(({ warnings }) => warnings),
-      notes: [...inputs, ...plan.tables].flatMap(({ notes }) => notes),
-    };
-  } finally {
-    scratch.clear();
-  }
-}
-
-function describe({ dialect, columns, firstRows }: Awaited<ReturnType<typeof propose>>): string {
+function describe({ dialect, columns, firstRows }: Proposal): string {
   const shown = columns.slice(0, SHOWN_COLUMNS);
   const column = (heading: string, cells: readonly string[]) => ({
     cells: [heading, ...cells.map((cell) => shorten(printable(cell), SHOWN_WIDTH))],

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { describeError } from "../core/job/errors.ts";
 import { printable } from "../core/job/text.ts";
 import * as convert from "./commands/convert.ts";
 import * as exporting from "./commands/export.ts";
@@ -9,7 +10,7 @@ import * as replay from "./commands/replay.ts";
 import * as status from "./commands/status.ts";
 import * as submit from "./commands/submit.ts";
 import * as verify from "./commands/verify.ts";
-import { describeError, EXIT, exitStatusOf, say } from "./messages.ts";
+import { EXIT, exitStatusOf, say } from "./messages.ts";
 import { handleWriteErrors } from "./standard-output.ts";
 
 const HELP = `

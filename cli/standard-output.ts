@@ -1,5 +1,5 @@
-import { codeOf } from "../core/job/errors.ts";
-import { describeError, EXIT, say } from "./messages.ts";
+import { codeOf, describeError } from "../core/job/errors.ts";
+import { EXIT, say } from "./messages.ts";
 
 /**
  * Lets a command finish its work when stdout or stderr cannot be written. A reader that has closed the pipe, as `head`

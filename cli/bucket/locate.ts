@@ -1,7 +1,7 @@
 import { paginateGetParametersByPath, SSMClient } from "@aws-sdk/client-ssm";
 import * as v from "valibot";
 import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
-import { ConversionError } from "../../core/job/errors.ts";
+import { ConversionError, describeError } from "../../core/job/errors.ts";
 import { parseS3Url, s3Url } from "../../core/job/names.ts";
 import { required } from "../../core/job/required.ts";
 import { excerpt, printable } from "../../core/job/text.ts";
@@ -9,7 +9,6 @@ import { s3Client, s3Store } from "../../core/store/s3.ts";
 import { type Deployment, prefixesOverlap } from "../../lambda/deployment/deployment.ts";
 import { type Dispatch, type Signpost, signpostPath, signpostSchema } from "../../lambda/deployment/dispatch.ts";
 import { type Context, storesOf } from "../../lambda/steps/context.ts";
-import { describeError } from "../messages.ts";
 import { oneBucketDeployment } from "./default-deployment.ts";
 
 /** The inputs that a URL names, and the deployment that they belong to. */

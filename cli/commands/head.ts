@@ -17,11 +17,11 @@ export function register(program: Command): void {
     .option("-n, --rows <n>", "how many rows", readInteger, 10)
     .addHelpText("after", HELP)
     .action(async (location: string, { rows }: { readonly rows: number }) => {
-      const { withTable } = await import("../../library/reader/open.ts");
+      const { withOutput } = await import("../reading/open.ts");
       const { alignedPreview, plainPreview } = await import("../reading/preview.ts");
       const { print } = await import("../print.ts");
       const { isTTY, columns } = process.stdout;
-      await withTable(location, async ({ table }) => {
+      await withOutput(location, async ({ table }) => {
         await print(isTTY ? alignedPreview(table, rows, columns || 80) : plainPreview(table, rows));
       });
     });

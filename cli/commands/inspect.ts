@@ -8,10 +8,10 @@ export function register(program: Command): void {
     .option("--json", "print JSON, with every column of a matrix")
     .addHelpText("after", "\nExamples:\n  tsv2h5 inspect pairs.h5\n  tsv2h5 inspect pairs.h5 --json | jq .rows")
     .action(async (location: string, options: { readonly json?: boolean }) => {
-      const { withTable } = await import("../../library/reader/open.ts");
+      const { withOutput } = await import("../reading/open.ts");
       const { describe, describeAsJson } = await import("../reading/description.ts");
       const { print } = await import("../print.ts");
-      await withTable(location, async (stored) => {
+      await withOutput(location, async (stored) => {
         await print([(options.json ? describeAsJson : describe)(location, stored)]);
       });
     });

@@ -1,6 +1,6 @@
 import type { Member, StoredSize } from "../../core/encodings/encoding.ts";
-import type { DialectReport } from "../../core/job/report.ts";
 import { counted, excerpt, formatBytes, printable, printableJson } from "../../core/job/text.ts";
+import { describeDialect } from "../../library/describe-dialect.ts";
 import type { StoredColumn } from "../../library/reader/catalog.ts";
 import type { StoredTable, TableSource } from "../../library/reader/table.ts";
 import { grid } from "./grid.ts";
@@ -33,34 +33,6 @@ export function describeAsJson(location: string, { catalog, fileBytes }: StoredT
     })),
   );
   return `${printableJson({ location, bytes: fileBytes, format, rows, columns, sources, settings, runId }, 2)}\n`;
-}
-
-const DELIMITERS: Readonly<Record<string, string>> = {
-  "\t": "tab",
-  ",": "comma",
-  ";": "semicolon",
-  "|": "pipe",
-  " ": "space",
-};
-
-export function describeDialect(dialect: DialectReport): string {
-  const traits = [
-    dialect.compression !== "none" && dialect.compression,
-    dialect.encoding,
-    `${DELIMITERS[dialect.delimiter] ?? dialect.delimiter}-separated`,
-    dialect.newline === "cr" && "CR line ends",
-    dialect.header ? `header${dialect.headerLines ? ` of ${dialect.headerLines} lines` : ""}` : "no header",
-    dialect.quotes === "csv" ? "CSV quotes" : "quotes are data",
-    dialect.quoteChar !== undefined && `${dialect.quoteChar} as the quote`,
-    dialect.escapes === "backslash" && "backslash escapes",
-    dialect.escapes === "quotes" && "backslashes before quotes",
-    dialect.skipInitialSpace && "opening spaces dropped",
-    dialect.trailingDelimiter && "a delimiter ends each line",
-    dialect.comment !== undefined && `${dialect.comment} comments`,
-    dialect.skippedLines > 0 && `${counted(dialect.skippedLines, "line")} skipped`,
-    dialect.footerLines && `${counted(dialect.footerLines, "closing line")} skipped`,
-  ];
-  return traits.filter(Boolean).join(", ");
 }
 
 function describeSource({ name, bytes, firstRow, rows, dialect }: TableSource, isMerged: boolean): string {

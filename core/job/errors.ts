@@ -47,3 +47,9 @@ export function errorOf(failure: Failure): ConversionError {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** The first line of any error. Falls back on its code, since a connection that failed on every address has no message. */
+export function describeError(error: unknown): string {
+  const [message = ""] = (failureOf(error).message || (codeOf(error) ?? "")).split("\n");
+  return message;
+}

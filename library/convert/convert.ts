@@ -1,14 +1,14 @@
-import { describeError } from "../../cli/messages.ts";
 import { about } from "../../core/engine/plan/merge.ts";
-import { ConversionError, failureOf } from "../../core/job/errors.ts";
+import { ConversionError, describeError, failureOf } from "../../core/job/errors.ts";
 import { LISTED_NAMES, MAX_WORKERS } from "../../core/job/limits.ts";
 import { rejectsName } from "../../core/job/names.ts";
 import { type Report, timingsSince } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import { checkCombination, parseSettings, type Settings } from "../../core/job/settings.ts";
 import { listed, printable } from "../../core/job/text.ts";
-import { InputFiles, prepareDestination } from "../destinations/destination.ts";
+import { InputFiles } from "../destinations/destination.ts";
 import { PartlyPublished } from "../destinations/partly-published.ts";
+import { prepareDestination } from "../destinations/prepare.ts";
 import { closeArchives, findInputs } from "../inputs/find.ts";
 import { mergeWarnings } from "../inputs/merge-warnings.ts";
 import { withInputs } from "../inputs/open.ts";

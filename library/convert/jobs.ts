@@ -15,6 +15,9 @@ export interface Job {
   readonly output: string;
 }
 
+/** The size of a job's inputs, as far as it is known. */
+export const bytesOf = ({ inputs }: Job): number => inputs.reduce((sum, { bytes }) => sum + bytes, 0);
+
 function outputFor({ fileName, beside, under }: Placement, folder: string | undefined, settings: Settings): string {
   const name = outputName(fileName, settings);
   return folder === undefined ? inside(beside, name) : inside(folder, ...under, name);

@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { describeError } from "../../cli/messages.ts";
 import { withGrace } from "../../core/job/abort.ts";
+import { describeError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { rejectsName, type S3Location, s3Url } from "../../core/job/names.ts";
 import { isTurnedDown, isUnanswered } from "../../core/store/s3-errors.ts";

@@ -1,8 +1,6 @@
-// `tsv2h5 verify`: reads the sources again and compares every cell.
+// Reads an output's sources again, and compares every cell.
 import { tmpdir } from "node:os";
 import * as v from "valibot";
-import { say } from "../../cli/messages.ts";
-import { describeDialect } from "../../cli/reading/description.ts";
 import { about, headOf } from "../../core/engine/plan/plan.ts";
 import { unpack } from "../../core/input/bytes/unpack.ts";
 import { summarize } from "../../core/input/cells/column-messages.ts";
@@ -16,10 +14,11 @@ import { KiB, LISTED_NAMES, MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import { parseSettings, type Settings, settingsSchema } from "../../core/job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
+import { describeDialect } from "../describe-dialect.ts";
 import { closeArchives, describeSource, type FoundInput, findInputs } from "../inputs/find.ts";
 import type { OpenInput } from "../inputs/locations.ts";
 import { engineInput, withInputs } from "../inputs/open.ts";
-import { withTable } from "../reader/open.ts";
+import { type OpenOptions, withTable } from "../reader/open.ts";
 import type { StoredTable, Table, TableSource } from "../reader/table.ts";
 import { Scratch } from "../scratch.ts";
 import type { Checker, Task } from "./checker.ts";
@@ -33,7 +32,9 @@ const CHUNK_BYTES = 256 * KiB;
 const USUAL_PIECE_BYTES = 960 * KiB;
 const MAX_PIECE_BYTES = 8 * MiB;
 
-export interface VerifyOptions {
+export interface VerifyOptions extends Pick<OpenOptions, "runDownload"> {
+  /** Called for each way in which the stored numbers say less than the source's cells. */
+  readonly onWarning?: ((warning: string) => void) | undefined;
   /** The caller stops them. */
   readonly threads: Threads;
   /** About how much text a thread is given at a time. It never changes the result. */
@@ -186,7 +187,7 @@ function checkCounts({ sources, rows }: Table, inputs: number, output: string): 
 export async function verifyOutput(
   output: string,
   find: (table: Table) => Promise<readonly FoundInput[]>,
-  { threads, pieceBytes }: VerifyOptions,
+  { threads, pieceBytes, runDownload, onWarning }: VerifyOptions,
 ): Promise<string> {
   const scratch = new Scratch(tmpdir());
   let verdict = "";
@@ -218,7 +219,7 @@ export async function verifyOutput(
     });
     const judged = first?.columns.map((column, at) => ({ column, type: required(columns[at], "a column").type }));
     const losses = summarize(shared.findings.losses(judged ?? [], settings));
-    for (const loss of losses) say(`warning: ${loss}`);
+    for (const loss of losses) onWarning?.(loss);
     const extent = losses.length > 0 ? "as numbers, but not in all that the cells say" : "in every cell";
     verdict = printable(
       `${output} matches its source ${extent}: ${counted(rows, "row")} × ${counted(columns.length, "column")}`,
@@ -226,7 +227,7 @@ export async function verifyOutput(
     const readings = new Set(sources.map(takenOnTrust));
     verdict += `\ntaken on trust from the conversion: ${printable([...readings].join(". In other inputs, "))}`;
   };
-  await withTable(output, compareTable, share).finally(() => {
+  await withTable(output, compareTable, { share, runDownload }).finally(() => {
     scratch.clear();
     return threads.close();
   });
@@ -241,7 +242,7 @@ export async function verifyOutput(
 export async function verify(
   locations: readonly string[],
   output: string,
-  { member, threads = new Threads(0), pieceBytes }: Pick<Settings, "member"> & Partial<VerifyOptions> = {},
+  { member, threads = new Threads(0), ...options }: Pick<Settings, "member"> & Partial<VerifyOptions> = {},
 ): Promise<string> {
   let found: readonly FoundInput[] = [];
   const find = async ({ sources, settings }: Table): Promise<readonly FoundInput[]> => {
@@ -250,5 +251,5 @@ export async function verify(
     const named = found.filter(({ name }) => name === sources[0]?.name);
     return !isMerge && locations.length === 1 && named.length === 1 ? named : found;
   };
-  return verifyOutput(output, find, { threads, pieceBytes }).finally(() => closeArchives(found));
+  return verifyOutput(output, find, { ...options, threads }).finally(() => closeArchives(found));
 }

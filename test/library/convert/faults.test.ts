@@ -4,10 +4,10 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { text } from "node:stream/consumers";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { exitStatusOf } from "../../cli/messages.ts";
-import { convert } from "../../library/index.ts";
-import { BIN, cellsOf, workshop } from "../support/outputs.ts";
-import { treeWith } from "../support/tree.ts";
+import { exitStatusOf } from "../../../cli/messages.ts";
+import { convert } from "../../../library/index.ts";
+import { BIN, cellsOf, workshop } from "../../support/outputs.ts";
+import { treeWith } from "../../support/tree.ts";
 
 const disk = vi.hoisted(() => ({ calls: [] as string[], beforeRename: () => {} }));
 

@@ -1,19 +1,19 @@
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { beforeEach, expect, test, vi } from "vitest";
-import { MAX_ROUNDS } from "../../core/engine/settle/settle.ts";
-import type { Settings } from "../../core/job/settings.ts";
-import { findInputs } from "../../library/inputs/find.ts";
-import { withInputs } from "../../library/inputs/open.ts";
-import { Scratch } from "../../library/scratch.ts";
-import { type AssembleOptions, assemble } from "../../library/threads/assemble.ts";
-import { readAll } from "../../library/threads/read-all.ts";
-import { runRound } from "../../library/threads/rounds.ts";
-import { writtenTable } from "../core/engine/tables.ts";
-import { cellsOf, workshop } from "../support/outputs.ts";
+import { MAX_ROUNDS } from "../../../core/engine/settle/settle.ts";
+import type { Settings } from "../../../core/job/settings.ts";
+import { findInputs } from "../../../library/inputs/find.ts";
+import { withInputs } from "../../../library/inputs/open.ts";
+import { Scratch } from "../../../library/scratch.ts";
+import { type AssembleOptions, assemble } from "../../../library/threads/assemble.ts";
+import { readAll } from "../../../library/threads/read-all.ts";
+import { runRound } from "../../../library/threads/rounds.ts";
+import { writtenTable } from "../../core/engine/tables.ts";
+import { cellsOf, workshop } from "../../support/outputs.ts";
 
-vi.mock("../../library/threads/read-all.ts", { spy: true });
-vi.mock("../../library/threads/rounds.ts", { spy: true });
+vi.mock("../../../library/threads/read-all.ts", { spy: true });
+vi.mock("../../../library/threads/rounds.ts", { spy: true });
 beforeEach(() => void vi.mocked(readAll).mockClear());
 
 const shop = workshop();

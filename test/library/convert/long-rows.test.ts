@@ -1,7 +1,7 @@
 // V8 ends the process when one `replace` has tens of millions of matches. These rows are within the stated limit.
 import { readFile, writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { runCli, workshop } from "../support/outputs.ts";
+import { runCli, workshop } from "../../support/outputs.ts";
 
 const { convert, path } = workshop();
 const ROWS = `n\tword\n${"1\tone\n".repeat(20_000)}`;

@@ -4,9 +4,9 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { ConversionError, convert, openTable } from "../../library/index.ts";
-import { BIN, cellsOf, workshop } from "../support/outputs.ts";
-import { treeWith } from "../support/tree.ts";
+import { ConversionError, convert, openTable } from "../../../library/index.ts";
+import { BIN, cellsOf, workshop } from "../../support/outputs.ts";
+import { treeWith } from "../../support/tree.ts";
 
 const shop = workshop();
 const PARTS = "part\tcount\nbolt\t4\nnut\t9\n";

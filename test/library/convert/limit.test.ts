@@ -5,16 +5,16 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { measureStream } from "../../core/engine/plan/limited-stream.ts";
-import { makePlan } from "../../core/engine/plan/plan.ts";
-import { PLAIN } from "../../core/input/bytes/unpack.ts";
-import { bufferSource } from "../../core/job/source.ts";
-import { convert } from "../../library/convert/convert.ts";
-import { SIZING } from "../../library/threads/assemble.ts";
-import { verify } from "../../library/verify/verify.ts";
-import { tarOf, zipOf } from "../support/archives.ts";
-import { convertInBucket } from "../support/bucket-output.ts";
-import { BIN, cellsOf, workshop } from "../support/outputs.ts";
+import { measureStream } from "../../../core/engine/plan/limited-stream.ts";
+import { makePlan } from "../../../core/engine/plan/plan.ts";
+import { PLAIN } from "../../../core/input/bytes/unpack.ts";
+import { bufferSource } from "../../../core/job/source.ts";
+import { convert } from "../../../library/convert/convert.ts";
+import { SIZING } from "../../../library/threads/assemble.ts";
+import { verify } from "../../../library/verify/verify.ts";
+import { tarOf, zipOf } from "../../support/archives.ts";
+import { convertInBucket } from "../../support/bucket-output.ts";
+import { BIN, cellsOf, workshop } from "../../support/outputs.ts";
 
 const { path } = workshop();
 

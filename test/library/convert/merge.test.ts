@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { convert } from "../../library/index.ts";
-import { verify } from "../../library/verify/verify.ts";
-import { cellsOf, workshop } from "../support/outputs.ts";
+import { convert } from "../../../library/index.ts";
+import { verify } from "../../../library/verify/verify.ts";
+import { cellsOf, workshop } from "../../support/outputs.ts";
 
 const shop = workshop();
 

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { convertAll } from "../../cli/batch.ts";
-import { clearAbandoned, Scratch } from "../../library/scratch.ts";
-import { zipOf } from "../support/archives.ts";
-import { BIN, cellsOf, workshop } from "../support/outputs.ts";
-import { treeWith } from "../support/tree.ts";
+import { convertAll } from "../../../cli/batch.ts";
+import { clearAbandoned, Scratch } from "../../../library/scratch.ts";
+import { zipOf } from "../../support/archives.ts";
+import { BIN, cellsOf, workshop } from "../../support/outputs.ts";
+import { treeWith } from "../../support/tree.ts";
 
 const shop = workshop();
 const part = (id: number) => `id\tname\n${id}\trow ${id}\n`;

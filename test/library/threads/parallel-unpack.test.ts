@@ -2,14 +2,14 @@ import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { KiB, MiB } from "../../core/job/limits.ts";
-import type { Compression } from "../../core/job/report.ts";
-import { bufferSource } from "../../core/job/source.ts";
-import { convert } from "../../library/convert/convert.ts";
-import { unpackBatch, unpackInParallel } from "../../library/threads/parallel-unpack.ts";
-import { bgzfBlocks, cutEvery, HALVES, zstdFrame } from "../core/input/compressed.ts";
-import { PARTS } from "../core/input/reading.ts";
-import { cellsOf, workshop } from "../support/outputs.ts";
+import { KiB, MiB } from "../../../core/job/limits.ts";
+import type { Compression } from "../../../core/job/report.ts";
+import { bufferSource } from "../../../core/job/source.ts";
+import { convert } from "../../../library/convert/convert.ts";
+import { unpackBatch, unpackInParallel } from "../../../library/threads/parallel-unpack.ts";
+import { bgzfBlocks, cutEvery, HALVES, zstdFrame } from "../../core/input/compressed.ts";
+import { PARTS } from "../../core/input/reading.ts";
+import { cellsOf, workshop } from "../../support/outputs.ts";
 
 const { path } = workshop();
 

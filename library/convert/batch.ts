@@ -1,0 +1,129 @@
+// Runs several conversions, one after another, on the same threads.
+import { existsSync, realpathSync } from "node:fs";
+import { characterEncodingOf } from "../../core/input/bytes/unpack.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { parseS3Url } from "../../core/job/names.ts";
+import { type Report, timingsSince } from "../../core/job/report.ts";
+import { required } from "../../core/job/required.ts";
+import { checkCombination, type Settings } from "../../core/job/settings.ts";
+import { excerpt } from "../../core/job/text.ts";
+import { InputFiles } from "../destinations/destination.ts";
+import { PartlyPublished } from "../destinations/partly-published.ts";
+import { type FoundInput, findInputs, inTurn } from "../inputs/find.ts";
+import { STANDARD_INPUT } from "../inputs/locations.ts";
+import type { FindOptions } from "../inputs/members.ts";
+import type { Thread } from "../threads/worker-thread.ts";
+import { Workers } from "../threads/workers.ts";
+import { type Conversion, type JobOptions, runJob } from "./convert.ts";
+import { bytesOf, type Job } from "./jobs.ts";
+import { stateOfOutput } from "./resume.ts";
+
+export interface ConvertEachOptions extends Pick<JobOptions, "force" | "signal" | "onProgress"> {
+  /** Skip a job whose output is up to date, and replace an output that is not. */
+  readonly skipExisting: boolean;
+  /** Worker threads. By default one for each core. */
+  readonly workers?: number | undefined;
+  /** Threads that are already running, to be used first. */
+  readonly started?: readonly Thread[] | undefined;
+  readonly onStart?: ((job: Job) => void) | undefined;
+}
+
+/** How one job ended. */
+export type Outcome = { readonly job: Job } & (
+  | { readonly status: "succeeded"; readonly report: Conversion }
+  | { readonly status: "skipped" }
+  | { readonly status: "failed"; readonly error: unknown; readonly timings: Report["timings"] }
+);
+
+/** Checks the settings, and finds the tables that the locations stand for. */
+export async function findTables(
+  locations: readonly string[],
+  settings: Settings,
+  options: FindOptions,
+): Promise<FoundInput[]> {
+  checkCombination(settings);
+  await characterEncodingOf(settings);
+  if (locations.filter((location) => location === STANDARD_INPUT).length > 1)
+    throw new ConversionError("settings", "standard input can be read only once");
+  return findInputs(locations, settings, options);
+}
+
+/** An existing output's real path. A link, or a disk that ignores case, can give one file several names. */
+const canonicalName = (output: string): string =>
+  parseS3Url(output) || !existsSync(output) ? output : realpathSync.native(output);
+
+function disagreement(first: Conversion, other: Conversion): string | undefined {
+  const describe = ({ columns }: Conversion, at: number): string =>
+    `${excerpt(columns[at]?.name ?? "")} (${columns[at]?.type})`;
+  const at = first.columns.findIndex(
+    ({ name, type }, index) => name !== other.columns[index]?.name || type !== other.columns[index]?.type,
+  );
+  const start = `${other.output.location} and ${first.output.location} have different columns`;
+  if (first.columns.length !== other.columns.length)
+    return `${start}: ${other.columns.length} in one and ${first.columns.length} in the other`;
+  return at < 0
+    ? undefined
+    : `${start}: ${describe(other, at)} in one is ${describe(first, at)} in the other; give --type or --columns to make them alike`;
+}
+
+/** Returns undefined if the job was skipped, since its output is up to date. */
+async function runUnlessDone(
+  job: Job,
+  settings: Settings,
+  options: JobOptions,
+  skipExisting: boolean,
+): Promise<Conversion | undefined> {
+  const state = skipExisting ? await stateOfOutput(job, settings, options.signal) : undefined;
+  if (state === "current") return undefined;
+  if (state === undefined) return runJob(job, settings, options);
+  const done = await runJob(job, settings, { ...options, force: true });
+  const replaced = `replaced ${job.output}, which was damaged, or made from another input or with other settings`;
+  return { ...done, notes: [...done.notes, replaced] };
+}
+
+/** Yields each job's outcome before the next job starts. One failure does not stop the rest, but an abort throws. */
+export async function* convertEach(
+  jobs: readonly Job[],
+  settings: Settings,
+  { skipExisting, workers: threadCount, started, onStart, ...options }: ConvertEachOptions,
+): AsyncGenerator<Outcome> {
+  const { signal } = options;
+  const totalBytes = jobs.length > 1 ? jobs.reduce((sum, job) => sum + bytesOf(job), 0) : 0;
+  const workers = new Workers(threadCount, totalBytes, started);
+  const inputFiles = new InputFiles(jobs.flatMap(({ inputs }) => inputs.map(({ file }) => file)));
+  const running: JobOptions = { ...options, inputFiles, cleared: new Set(), workers };
+  /** The input of each output so far. */
+  const made = new Map<string, string>();
+  let first: Conversion | undefined;
+
+  async function run(job: Job): Promise<Outcome> {
+    const startedAt = new Date().toISOString();
+    const { inputs, output } = job;
+    const input = required(inputs[0], "a job's input");
+    try {
+      const earlierInput = made.get(canonicalName(output));
+      if (inputs.length === 1 && input.failure !== undefined) throw input.failure;
+      if (earlierInput !== undefined) {
+        const remedy = `convert this ${input.member ? "member by itself, with --member and" : "file by itself, with"} -o`;
+        throw new ConversionError("output", `${output} was just made from ${earlierInput}; ${remedy}`);
+      }
+      onStart?.(job);
+      const done = await runUnlessDone(job, settings, running, skipExisting);
+      made.set(canonicalName(output), input.location);
+      if (done === undefined) return { job, status: "skipped" };
+      first ??= done;
+      const differs = disagreement(first, done);
+      const report = { ...done, warnings: [...done.warnings, ...(differs ? [differs] : [])] };
+      return { job, status: "succeeded", report };
+    } catch (error) {
+      if (!(error instanceof PartlyPublished)) signal?.throwIfAborted();
+      return { job, status: "failed", error, timings: timingsSince(startedAt) };
+    }
+  }
+
+  try {
+    for await (const job of inTurn(jobs, signal)) yield await run(job);
+  } finally {
+    await workers.stop();
+  }
+}

@@ -1,0 +1,37 @@
+// What the samples suggest about a job, without converting it.
+import { tmpdir } from "node:os";
+import { withPairNames } from "../../core/engine/layout/datasets.ts";
+import { makePlan, proposedColumns } from "../../core/engine/plan/plan.ts";
+import { dialectOf } from "../../core/engine/warnings/warnings.ts";
+import { required } from "../../core/job/required.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import type { FoundInput } from "../inputs/find.ts";
+import { engineInput, withInputs } from "../inputs/open.ts";
+import { Scratch } from "../scratch.ts";
+import { SIZING } from "../threads/assemble.ts";
+
+export type Proposal = Awaited<ReturnType<typeof propose>>;
+
+export async function propose(found: readonly FoundInput[], settings: Settings, signal: AbortSignal) {
+  const scratch = new Scratch(tmpdir());
+  try {
+    const { plan, inputs } = await withInputs(found, settings, scratch, signal, async (inputs) => ({
+      inputs,
+      plan: await makePlan(inputs.map(engineInput), settings, SIZING),
+    }));
+    const table = required(plan.tables[0], "a plan's table");
+    const { firstRows } = plan.tables.find((each) => each.firstRows.length > 0) ?? table;
+    const columns = withPairNames(proposedColumns(plan), plan);
+    return {
+      status: "proposed",
+      source: required(inputs[0], "an input").report,
+      dialect: dialectOf(table, []),
+      columns: columns.map(({ name, type, matrix }) => ({ name, type, matrix })),
+      firstRows: firstRows.map((cells) => columns.map(({ position }) => cells[position] ?? "")),
+      warnings: plan.tables.flatMap(({ warnings }) => warnings),
+      notes: [...inputs, ...plan.tables].flatMap(({ notes }) => notes),
+    };
+  } finally {
+    scratch.clear();
+  }
+}
