@@ -6,8 +6,8 @@ const anyBit = (a: number, b: number): number => (a | b) >>> 0;
 const sum = (a: number, b: number): number => a + b;
 
 const TALLIES = {
-  /** With the details. */
   traits: { field: codes.COLUMN_TRAITS, join: anyBit },
+  details: { field: codes.COLUMN_DETAILS, join: anyBit },
   shapes: { field: codes.COLUMN_SHAPES, join: anyBit },
   closingZeroShapes: { field: codes.COLUMN_CLOSING_ZERO_SHAPES, join: anyBit },
   gaps: { field: codes.COLUMN_GAPS, join: sum },

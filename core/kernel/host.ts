@@ -41,7 +41,9 @@ export class KernelHost implements Host {
     if (cell === undefined) return TYPE_ERROR;
     bytes.writeDoubleLE(cell.float, value + codes.VALUE_FLOAT);
     bytes.writeBigInt64LE(BigInt.asIntN(64, cell.integer), value + codes.VALUE_INTEGER);
-    return cell.traits | cell.details | (cell.float < 0 || Object.is(cell.float, -0) ? NEGATIVE : 0);
+    const isNegative = cell.float < 0 || Object.is(cell.float, -0);
+    bytes.writeInt32LE(cell.details | (isNegative ? NEGATIVE : 0), value + codes.VALUE_DETAILS);
+    return cell.traits;
   }
 
   noteExample(column: number, row: number, detail: number): void {

@@ -1,6 +1,5 @@
 // Joins what shards found about each column into facts about the whole table.
 
-import { TRAIT_BITS } from "../../input/cells/details.ts";
 import type { ColumnFacts, Example } from "../../input/cells/facts.ts";
 import { joinTraits } from "../../input/cells/inference.ts";
 import { required } from "../../job/required.ts";
@@ -39,13 +38,14 @@ export function joinFacts(
 ): TableColumnFacts[] {
   const shards = reports.map(({ tallies }) => tallies);
   const joined = (name: ColumnTally): ((column: number) => number) => joinTally(name, shards, columns);
-  const [traits, shapes, closingZeroShapes] = [joined("traits"), joined("shapes"), joined("closingZeroShapes")];
+  const [traits, details] = [joined("traits"), joined("details")];
+  const [shapes, closingZeroShapes] = [joined("shapes"), joined("closingZeroShapes")];
   const [gaps, strays, nearNumbers] = [joined("gaps"), joined("strays"), joined("nearNumbers")];
   const [nuls, finestUnit] = [joined("nuls"), joined("finestUnit")];
   const [greatest, mostNegative] = [joined("greatest"), joined("mostNegative")];
   return Array.from({ length: columns }, (_, column) => ({
-    traits: joinTraits(0, traits(column) & TRAIT_BITS),
-    details: traits(column) & ~TRAIT_BITS,
+    traits: joinTraits(0, traits(column)),
+    details: details(column),
     shapes: shapes(column),
     closingZeroShapes: closingZeroShapes(column),
     gaps: gaps(column),

@@ -1,46 +1,43 @@
-// What a cell shows besides its traits, as bits. Traits decide a column's type, and details decide its warnings. Like
-// traits, a column's details are those of all its cells together. The kernel keeps both in one word, and compiles this
-// file too: keep it to constants.
-
-/** The bits of that word which are traits. */
-export const TRAIT_BITS = 0x7ff;
+// What a cell shows besides its traits, as the bits of a word of their own, up to `1 << 30`. Traits decide a column's
+// type, and details decide its warnings. A column's details are the union of its cells'. The kernel compiles this file
+// too: keep it to constants.
 
 /** Neither a number nor a gap. */
-export const STRAY = 1 << 11;
+export const STRAY = 1 << 0;
 /** Digits with a leading zero, such as `007`, which are text on purpose. */
-export const LEADING_ZERO = 1 << 12;
+export const LEADING_ZERO = 1 << 1;
 /** A number too close to zero for its type. */
-export const UNDERFLOW = 1 << 13;
+export const UNDERFLOW = 1 << 2;
 /** A number whose digits float64 cannot give back, or an integer that the type asked for would change. */
-export const ROUNDED = 1 << 14;
-export const NEGATIVE = 1 << 15;
+export const ROUNDED = 1 << 3;
+export const NEGATIVE = 1 << 4;
 /** Spelled as no code is: with over `MAX_CODE_PLACES` places, or with an exponent after a mark or with a sign. */
-export const SCIENTIFIC = 1 << 16;
+export const SCIENTIFIC = 1 << 5;
 /** Two places or more, of which the first is 0, as in `3.05`. A counter after the mark would not start so. */
-export const ZERO_AFTER_MARK = 1 << 17;
+export const ZERO_AFTER_MARK = 1 << 6;
 /** Two places or more, of which the last is 0, as in `2.10`. */
-export const CLOSING_ZERO = 1 << 18;
+export const CLOSING_ZERO = 1 << 7;
 /** Digits, an E and digits, as in `1E3`. */
-export const BARE_EXPONENT = 1 << 19;
+export const BARE_EXPONENT = 1 << 8;
 /** A plus and at least `FEWEST_PHONE_DIGITS` digits. */
-export const PHONE_NUMBER = 1 << 20;
+export const PHONE_NUMBER = 1 << 9;
 
 // Times, in a column that is or may be one of times.
 /** A filled cell that is no time. */
-export const NOT_TIME = 1 << 21;
+export const NOT_TIME = 1 << 10;
 /** A date that can be read only day first, only month first, or both ways with different results. */
-export const DAY_FIRST = 1 << 22;
-export const MONTH_FIRST = 1 << 23;
-export const EITHER_ORDER = 1 << 24;
-export const WITH_ZONE = 1 << 25;
-export const WITHOUT_ZONE = 1 << 26;
+export const DAY_FIRST = 1 << 11;
+export const MONTH_FIRST = 1 << 12;
+export const EITHER_ORDER = 1 << 13;
+export const WITH_ZONE = 1 << 14;
+export const WITHOUT_ZONE = 1 << 15;
 /** Its zone is not UTC, so storing it shifts it. */
-export const SHIFTED = 1 << 27;
-export const TWO_DIGIT_YEAR = 1 << 28;
+export const SHIFTED = 1 << 16;
+export const TWO_DIGIT_YEAR = 1 << 17;
 /** Further from 1970 than an int64 of nanoseconds reaches. */
-export const FAR_TIME = 1 << 29;
+export const FAR_TIME = 1 << 18;
 /** It has a time of day, even if that is midnight. */
-export const WITH_CLOCK = 1 << 30;
+export const WITH_CLOCK = 1 << 19;
 
 /** The details for which a column's first such cell is kept, so that a message can show it. */
 export const SHOWN_DETAILS =

@@ -91,17 +91,18 @@ export const COLUMN_VANISHING = 24; // f64, the largest magnitude that a narrow 
 export const COLUMN_BYTES = 32; // f64, bytes of all text
 export const COLUMN_LONGEST = 40; // u32, bytes of the longest text
 export const COLUMN_NULS = 44; // u32
-export const COLUMN_TRAITS = 48; // u32, with the details
-export const COLUMN_SHAPES = 52; // u32
-export const COLUMN_CLOSING_ZERO_SHAPES = 56; // u32
-export const COLUMN_GAPS = 60; // u32
-export const COLUMN_STRAYS = 64; // u32
-export const COLUMN_NEAR_NUMBERS = 68; // u32
-export const COLUMN_NON_ZEROS = 72; // u32, counted only in a matrix; a wide one has its whole count in its first column
-export const COLUMN_GREATEST = 76; // u32, the greatest integer; this and the next are all ones past 32 bits
-export const COLUMN_MOST_NEGATIVE = 80; // u32, the magnitude of the least integer below 0
-export const COLUMN_FINEST_UNIT = 84; // u32
-export const COLUMN_OPTIONS = 88; // u8, written by the driver
+export const COLUMN_TRAITS = 48; // u32
+export const COLUMN_DETAILS = 52; // u32
+export const COLUMN_SHAPES = 56; // u32
+export const COLUMN_CLOSING_ZERO_SHAPES = 60; // u32
+export const COLUMN_GAPS = 64; // u32
+export const COLUMN_STRAYS = 68; // u32
+export const COLUMN_NEAR_NUMBERS = 72; // u32
+export const COLUMN_NON_ZEROS = 76; // u32, counted only in a matrix; a wide one has its whole count in its first column
+export const COLUMN_GREATEST = 80; // u32, the greatest integer; this and the next are all ones past 32 bits
+export const COLUMN_MOST_NEGATIVE = 84; // u32, the magnitude of the least integer below 0
+export const COLUMN_FINEST_UNIT = 88; // u32
+export const COLUMN_OPTIONS = 92; // u8, written by the driver
 export const COLUMN_SIZE = 96;
 
 export const IN_DENSE_MATRIX = 1;
@@ -123,6 +124,8 @@ export const STARTS_LONG_TOKEN = 2;
 // Where the host leaves a rare cell's value.
 export const VALUE_FLOAT = 0; // f64
 export const VALUE_INTEGER = 8; // i64
+export const VALUE_DETAILS = 16; // u32
+export const VALUE_SIZE = 24;
 
 // A dictionary's record, of u32s. The driver allocates its three areas.
 export const DICTIONARY_TABLE = 0;

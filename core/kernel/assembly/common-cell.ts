@@ -1,6 +1,5 @@
 // Reads one number, boolean or gap as they are nearly always written. Any other cell is rare, and goes to the host,
 // whose rules (table/types/cell.ts) define them all.
-import { NEGATIVE } from "../../input/cells/details";
 import {
   BOOLEAN,
   COMMA,
@@ -13,6 +12,7 @@ import {
   POINT_OR_GROUP,
 } from "../../input/cells/traits";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
+import { HAS_MINUS } from "./column-facts";
 import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
 import { scaled, surelyGivesBack } from "./float";
 import { setPlainMark } from "./plain-numbers";
@@ -79,7 +79,7 @@ function readNumber(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
   const startsWithZero = byteAt(start) === ZERO;
   if (whole - 1 >= MAX_DIGITS || <u32>startsWithZero & <u32>(whole > 1)) return RARE;
   let digits = inline.always(valueOfDigits(start + whole, whole));
-  const negative: u32 = sign === MINUS ? NEGATIVE : 0;
+  const negative: u32 = sign === MINUS ? HAS_MINUS : 0;
   const signBit = (<u64>(sign === MINUS)) << 63;
 
   if (whole === length) {
@@ -126,7 +126,7 @@ function readNumber(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
 }
 
 /**
- * Returns the cell's traits, with `NEGATIVE` where that applies, or `RARE`.
+ * Returns the cell's traits, with `HAS_MINUS` where that applies, or `RARE`.
  * @param keepsDigits whether a fraction is rare unless float64 gives its digits back
  */
 export function readCommonCell(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {

@@ -2,8 +2,8 @@
 import { ROUNDED, UNDERFLOW } from "../../input/cells/details";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, POINT_BYTE } from "./bytes";
 import { CELL_LENGTH, COLUMN_PRECISION, COLUMN_VANISHING } from "./codes";
+import { addDetails, detailsOf } from "./column-facts";
 import { decimalMark } from "./common-cell";
-import { addTraits, traitsOf } from "./details";
 
 const FLOAT64_PRECISION: u64 = 53;
 
@@ -41,9 +41,9 @@ export function noteNarrowLosses(
   const vanishing = load<f64>(column, COLUMN_VANISHING);
   for (let row: u32 = 0; row < rows; row++) {
     const size = abs(load<f64>(floats + row * 8));
-    if (size <= vanishing && size !== 0) addTraits(column, index, row, UNDERFLOW);
-    else if (size > allIntegersKept && reinterpret<u64>(size) & droppedBits && !(traitsOf(column) & ROUNDED)) {
-      if (isWrittenAsInteger(firstCell + <usize>row * stride)) addTraits(column, index, row, ROUNDED);
+    if (size <= vanishing && size !== 0) addDetails(column, index, row, UNDERFLOW);
+    else if (size > allIntegersKept && reinterpret<u64>(size) & droppedBits && !(detailsOf(column) & ROUNDED)) {
+      if (isWrittenAsInteger(firstCell + <usize>row * stride)) addDetails(column, index, row, ROUNDED);
     }
   }
 }

@@ -3,8 +3,8 @@
 import { INTEGER } from "../../input/cells/traits";
 import { byteAt, padded, ZERO } from "./bytes";
 import { COLUMN_NON_ZEROS, FOUND_SIZE, NON_ZERO_SIZE } from "./codes";
+import { count, traitsOf } from "./column-facts";
 import { tokensFirst } from "./common-cell";
-import { count, traitsOf } from "./details";
 import { listRows } from "./listed-rows";
 import { readValues } from "./values";
 

@@ -2,11 +2,10 @@
 // There are three loops, from the narrowest and fastest on; a cell that none takes goes to values.ts.
 // Each takes a batch of cells in two steps: it checks their spelling and lines up their digits, and then computes their
 // values. In one step, a cell's chain of dependent instructions is so long that the processor overlaps few cells.
-import { NEGATIVE } from "../../input/cells/details";
 import { FRACTION, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
 import { CELL_SIZE, COLUMN_LEAST, COLUMN_MOST } from "./codes";
-import { keepsDigits } from "./details";
+import { HAS_MINUS, keepsDigits } from "./column-facts";
 import { joinEights, KEEP_LAST } from "./digits";
 import { EXACT_TENS, scaled, surelyGivesBack } from "./float";
 
@@ -45,7 +44,7 @@ const SIGN_BIT = 40;
 const ENTRY: usize = 48;
 const batch: usize = memory.data(<i32>((BATCH + 1) * ENTRY), 16);
 
-/** The traits and details of the cells that the last call read. */
+/** The traits of the cells that the last call read, with `HAS_MINUS` if any was negative. */
 export let plainTraits: u32 = 0;
 
 function shapeAt(places: u32, length: u32, startsWithZero: bool): usize {
@@ -128,12 +127,12 @@ function lineUp(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, o
       if (hasExponent) traits = FRACTION | select<u32>(POINT, 0, traits & (POINT | POINT_OR_GROUP));
       v128.store(entry, first, FIRST_DIGITS);
       store<i32>(entry, exponent - <i32>(places % NO_MARK), POWER);
-      store<u32>(entry, traits | (negative * NEGATIVE), TRAITS);
+      store<u32>(entry, traits | (negative * HAS_MINUS), TRAITS);
       store<u64>(entry, (<u64>negative) << 63, SIGN_BIT);
     } else {
       if (i8x16.bitmask(i8x16.add_sat_u(last, overNine))) break;
       store<u64>(entry, load<u64>(EXACT_TENS + (places % NO_MARK) * 8) | ((<u64>negative) << 63), DIVISOR);
-      traits |= negative * NEGATIVE;
+      traits |= negative * HAS_MINUS;
       if (loop === ALONG_ROW) store<u32>(own, load<u32>(own) | traits);
       else all |= traits;
       own += 4;

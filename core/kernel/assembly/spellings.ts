@@ -14,8 +14,8 @@ import {
 } from "../../input/cells/details";
 import { byteAt, COMMA_BYTE, isDigit, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
 import { CELL_LENGTH, COLUMN_CLOSING_ZERO_SHAPES, COLUMN_SHAPES } from "./codes";
+import { addDetails, detailsOf } from "./column-facts";
 import { decimalMark } from "./common-cell";
-import { addTraits, traitsOf } from "./details";
 import { nonDigits } from "./digits";
 
 /** The shape of the last cell, or 0. */
@@ -72,7 +72,7 @@ export function noteSpellings(
 ): void {
   // The first pass only looks for a sign of measurements, so that the host hears of no example in vain.
   for (let pass = 0; pass < 2; pass++) {
-    const known = traitsOf(column);
+    const known = detailsOf(column);
     let details = known;
     let shapes = load<u32>(column, COLUMN_SHAPES);
     let closingZeroShapes = load<u32>(column, COLUMN_CLOSING_ZERO_SHAPES);
@@ -82,14 +82,14 @@ export function noteSpellings(
       // One digit shows nothing.
       if (length - 2 >= <u32>CELL_LENGTH - 1 || (floats && !(abs(load<f64>(floats + row * 8)) >= 0))) continue;
       const own = spellingOf(load<u32>(cell), load<u32>(cell) + length);
-      if (pass) addTraits(column, index, row, own);
+      if (pass) addDetails(column, index, row, own);
       details |= own;
       shapes |= shape;
       if (own & CLOSING_ZERO) closingZeroShapes |= shape;
     }
     store<u32>(column, shapes, COLUMN_SHAPES);
     store<u32>(column, closingZeroShapes, COLUMN_CLOSING_ZERO_SHAPES);
-    if (holdsMeasurements(details, shapes)) addTraits(column, index, 0, details & (SCIENTIFIC | ZERO_AFTER_MARK));
+    if (holdsMeasurements(details, shapes)) addDetails(column, index, 0, details & (SCIENTIFIC | ZERO_AFTER_MARK));
     if (holdsMeasurements(details, shapes) || details === known) return;
   }
 }

@@ -3,7 +3,7 @@
 import { LEADING_ZERO, MAX_NEAR_NUMBERS } from "../../input/cells/details";
 import { byteAt, COMMA_BYTE, isDigit, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE } from "./bytes";
 import { CELL_LENGTH, COLUMN_NEAR_NUMBERS, COLUMN_STRAYS, STARTS_LONG_TOKEN, STARTS_WORD } from "./codes";
-import { count, traitsOf } from "./details";
+import { count, detailsOf } from "./column-facts";
 
 /** For each byte, one of the `STARTS_…` codes. Filled by the driver. */
 export const firstBytes: usize = memory.data(256);
@@ -13,7 +13,7 @@ const INF: u32 = 0x666e69;
 
 /** Whether the column needs no more looking at. */
 export function isPlainlyText(column: usize): bool {
-  return (traitsOf(column) & LEADING_ZERO) !== 0 || load<u32>(column, COLUMN_NEAR_NUMBERS) > <u32>MAX_NEAR_NUMBERS;
+  return (detailsOf(column) & LEADING_ZERO) !== 0 || load<u32>(column, COLUMN_NEAR_NUMBERS) > <u32>MAX_NEAR_NUMBERS;
 }
 
 /** Counts the next cells as strays for as long as they start as no value does, up to `most`. Returns how many. */

@@ -1,6 +1,6 @@
 // Reads a column of a row group: stores its values, and gathers what its cells show. Each cell goes to the fastest reader
 // that knows it: plain-numbers.ts, then common-cell.ts, then the host.
-import { NOT_TIME, STRAY, TRAIT_BITS, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
+import { NOT_TIME, STRAY, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
 import { BOOLEAN, FRACTION, GAP, INEXACT, INTEGER, LONGEST_VALUE, TEXT, TYPE_ERROR } from "../../input/cells/traits";
 import { byteAt, MINUS, SPACE } from "./bytes";
 import {
@@ -35,12 +35,14 @@ import {
   SEEKS_SMALLER_TYPE,
   SLACK,
   TAKES_GAPS,
+  VALUE_DETAILS,
   VALUE_FLOAT,
   VALUE_INTEGER,
+  VALUE_SIZE,
 } from "./codes";
+import { addFacts, count, detailsOf, keepsDigits, noteRange, raise, traitsOf } from "./column-facts";
 import { float, integer, RARE, readCommonCell, tokensFirst } from "./common-cell";
 import { decodeCell } from "./decode";
-import { addTraits, count, keepsDigits, noteRange, raise, traitsOf } from "./details";
 import { readRareCell } from "./host";
 import { rowInGroup } from "./listed-rows";
 import { noteNarrowLosses } from "./narrow";
@@ -61,8 +63,8 @@ import { mayBeVersion, nanoseconds, readTime, seconds, unit } from "./times";
 const LONGEST_ENCODED: u32 = 2 * LONGEST_VALUE;
 const DIGITS_OF_A_DATE: u32 = 8;
 const decoded: usize = memory.data(LONGEST_ENCODED + 2 * SLACK) + SLACK;
-/** The last cell's value, as a float and as an integer. */
-const value: usize = memory.data(16, 8);
+/** The last cell's value, as a float and as an integer, and its details. */
+const value: usize = memory.data(VALUE_SIZE, 8);
 
 /** Whether a common cell surely meets its column's requested type and loses nothing. The host has the last word on any other. */
 function surelyFits(traits: u32, column: usize, requestedType: i32): bool {
@@ -73,8 +75,9 @@ function surelyFits(traits: u32, column: usize, requestedType: i32): bool {
   return float >= load<f64>(column, COLUMN_LEAST) && float <= load<f64>(column, COLUMN_MOST);
 }
 
-/** Reads any cell into `value`, and returns its traits and details. */
+/** Reads any cell into `value`, and returns its traits. */
 function readCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
+  store<u32>(value, 0, VALUE_DETAILS);
   const isLong = length > <u32>LONGEST_VALUE;
   const traits = isLong ? RARE : inline.always(readCommonCell(start, length, inline.always(keepsDigits(column))));
   if (traits === RARE && requestedType === ANY && (isLong || isSurelyText(start, length))) return TEXT;
@@ -128,7 +131,7 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
   const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
   const seeksSmallerType = (load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE) !== 0;
   let triesTimes =
-    requestedType >= MUST_BE_TIME || (seeksSmallerType && requestedType === ANY && !(traitsOf(column) & NOT_TIME));
+    requestedType >= MUST_BE_TIME || (seeksSmallerType && requestedType === ANY && !(detailsOf(column) & NOT_TIME));
   if (requestedType === MUST_BE_TEXT || (isPlainlyText(column) && !triesTimes)) return 0;
   const takesPlainPath = storage === AS_FLOAT && !tokensFirst;
   let loop = traitsOf(column) & FRACTION ? SHORT_DECIMALS : INTEGERS;
@@ -138,7 +141,7 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
 
   for (let row: u32 = 0; row < rows; row++) {
     let cell = firstCell + <usize>row * stride;
-    if (traitsOf(column) & STRAY && traitsOf(column) & TEXT && !triesTimes)
+    if (detailsOf(column) & STRAY && traitsOf(column) & TEXT && !triesTimes)
       row += skipWords(cell, stride, rows - row, column);
     else if (takesPlainPath) {
       const from = target + row * 8;
@@ -147,7 +150,7 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
       if (loop === INTEGERS) out = readIntegers(cell, stride, column, from, end);
       else if (loop === SHORT_DECIMALS) out = readShortDecimals(cell, stride, column, from, end);
       else out = readLongDecimals(cell, stride, column, from, end);
-      inline.always(addTraits(column, index, row, plainTraits ? plainTraits | NOT_TIME : 0));
+      inline.always(addFacts(column, index, row, plainTraits, plainTraits ? NOT_TIME : 0));
       if (seeksSmallerType) noteRange(column, from, out);
       row = <u32>(out - target) >> 3;
     }
@@ -164,11 +167,13 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
     const time =
       triesTimes && length <= <u32>LONGEST_VALUE ? readTimeCell(start, length, column, index, requestedType) : 0;
     let traits = time
-      ? TEXT | time
+      ? TEXT
       : inline.always(readCell(start, length, column, index, requestedType >= MUST_BE_TIME ? ANY : requestedType));
-    const isGap = (traits & TRAIT_BITS) === GAP;
+    let details = time ? time : load<u32>(value, VALUE_DETAILS);
+    const isGap = traits === GAP;
     if (!time && !isGap) {
-      traits |= requestedType >= MUST_BE_TIME ? TYPE_ERROR : NOT_TIME;
+      if (requestedType >= MUST_BE_TIME) traits |= TYPE_ERROR;
+      else details |= NOT_TIME;
       triesTimes = requestedType >= MUST_BE_TIME;
     }
     if (traits & TYPE_ERROR) {
@@ -184,9 +189,9 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
       if (byteAt(start) < MINUS) hasOddStart = true;
       if (seeksSmallerType) noteRange(column, value + VALUE_FLOAT, value + VALUE_FLOAT + 8);
     } else if (isGap) count(column, COLUMN_GAPS, 1);
-    else if (traits & (TEXT | BOOLEAN) && !(traits & UNDERFLOW)) traits |= STRAY;
-    inline.always(addTraits(column, index, row, traits));
-    if (!(traits & STRAY)) continue;
+    else if (traits & (TEXT | BOOLEAN) && !(details & UNDERFLOW)) details |= STRAY;
+    inline.always(addFacts(column, index, row, traits, details));
+    if (!(details & STRAY)) continue;
     if (traits & BOOLEAN) count(column, COLUMN_STRAYS, 1);
     else countStray(column, start, length);
     if (isPlainlyText(column) && !triesTimes) break;

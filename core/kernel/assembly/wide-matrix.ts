@@ -17,8 +17,8 @@ import {
   MUST_BE_INTEGER,
   SEEKS_SMALLER_TYPE,
 } from "./codes";
+import { addFacts, traitsOf } from "./column-facts";
 import { tokensFirst } from "./common-cell";
-import { addTraits, traitsOf } from "./details";
 import { fetchAhead } from "./fetch-ahead";
 import { mayBeLost } from "./narrow";
 import { countNonZeros } from "./non-zeros";
@@ -110,7 +110,7 @@ export function readWideMatrix(first: usize, firstIndex: u32, width: u32, stride
     const index = firstIndex + place;
     const traits = load<u32>(shown + place * 4);
     if (isRead && !inline.always(mustReadAgain(column, traits))) {
-      inline.always(addTraits(column, index, 0, traits | NOT_TIME));
+      inline.always(addFacts(column, index, 0, traits, NOT_TIME));
       if (load<u8>(column, COLUMN_REQUESTED_TYPE) === ANY && traitsOf(column) & FRACTION)
         noteSpellings(firstCellOf(column), stride, rows, column, index, 0);
       continue;

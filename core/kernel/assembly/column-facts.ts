@@ -1,8 +1,9 @@
 // Adds what cells show to their column's record.
-import { ROUNDED, SHOWN_DETAILS } from "../../input/cells/details";
+import { NEGATIVE, ROUNDED, SHOWN_DETAILS } from "../../input/cells/details";
 import { TEXT } from "../../input/cells/traits";
 import {
   ANY,
+  COLUMN_DETAILS,
   COLUMN_GREATEST,
   COLUMN_MOST_NEGATIVE,
   COLUMN_REQUESTED_TYPE,
@@ -12,25 +13,42 @@ import {
 import { noteExample } from "./host";
 import { rowInGroup } from "./listed-rows";
 
+/**
+ * The fast number readers find only one detail, `NEGATIVE`. They report it as this bit beside the traits, so that
+ * their loops keep one word for each cell.
+ */
+export const HAS_MINUS: u32 = 0x80000000;
+
 export function traitsOf(column: usize): u32 {
   return load<u32>(column, COLUMN_TRAITS);
+}
+
+export function detailsOf(column: usize): u32 {
+  return load<u32>(column, COLUMN_DETAILS);
 }
 
 export function count(column: usize, field: usize, more: u32): void {
   store<u32>(column + field, load<u32>(column + field) + more);
 }
 
-/** Adds a cell's traits and details to its column's, and tells the host if it is the first with a shown detail. */
-export function addTraits(column: usize, index: u32, row: u32, traits: u32): void {
-  const fresh = traits & ~traitsOf(column) & SHOWN_DETAILS;
+/** Adds details to a column, and tells the host if this row is the first with one of the `SHOWN_DETAILS`. */
+export function addDetails(column: usize, index: u32, row: u32, details: u32): void {
+  const fresh = details & ~detailsOf(column) & SHOWN_DETAILS;
   if (fresh) noteExample(index, rowInGroup(row), fresh);
-  store<u32>(column, traitsOf(column) | traits, COLUMN_TRAITS);
+  store<u32>(column, detailsOf(column) | details, COLUMN_DETAILS);
+}
+
+/** Adds traits and details to a column. `HAS_MINUS` among the traits becomes the detail `NEGATIVE`. */
+export function addFacts(column: usize, index: u32, row: u32, traits: u32, details: u32): void {
+  store<u32>(column, traitsOf(column) | (traits & ~HAS_MINUS), COLUMN_TRAITS);
+  inline.always(addDetails(column, index, row, details | ((traits / HAS_MINUS) * NEGATIVE)));
 }
 
 /** Whether it still matters to the column if a fraction loses digits. One such cell is enough for a warning. */
 export function keepsDigits(column: usize): bool {
   const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
-  return (requestedType === ANY || requestedType === MUST_BE_NUMBER) && !(traitsOf(column) & (ROUNDED | TEXT));
+  const checksDigits = requestedType === ANY || requestedType === MUST_BE_NUMBER;
+  return checksDigits && !((detailsOf(column) & ROUNDED) | (traitsOf(column) & TEXT));
 }
 
 export function raise(column: usize, field: usize, value: u32): void {
