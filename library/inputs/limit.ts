@@ -1,10 +1,5 @@
 // `--limit` on inputs that can be read only from their start.
-import {
-  LIMITED_PIECE_BYTES,
-  type Measured,
-  measureStream,
-  startOfStream,
-} from "../../core/engine/plan/limited-stream.ts";
+import { type NeededStart, neededStart } from "../../core/engine/plan/limited-stream.ts";
 import { about } from "../../core/engine/plan/merge.ts";
 import { Spool } from "../../core/engine/shard/spool.ts";
 import { archiveKindOf } from "../../core/input/archives/index.ts";
@@ -19,24 +14,22 @@ import type { OpenInput } from "./locations.ts";
 
 type Text = Pick<OpenInput, "name" | "source" | "byteFormat">;
 
-/** Judged by itself, a later part of a merge may have its header counted as a row. */
+/** A later input of a merge is sniffed alone here, so its header may be counted as a row. */
 const SPARE_ROWS = 1;
-const FIRST_LOOK_BYTES = 256 * KiB;
-const GROWTH_BETWEEN_LOOKS = 1.5;
+const FIRST_CHECK_BYTES = 256 * KiB;
+const GROWTH_BETWEEN_CHECKS = 1.5;
 
-const textOf = ({ source, byteFormat }: Text) => unpack(source, byteFormat, LIMITED_PIECE_BYTES);
-
-function measure(text: Text, settings: Settings, rows: number): Promise<Measured> {
-  return measureStream({ name: text.name, open: () => textOf(text), settings, rows });
+function measure({ name, source, byteFormat }: Text, settings: Settings, rows: number): Promise<NeededStart> {
+  return neededStart({ name, open: (pieceBytes) => unpack(source, byteFormat, pieceBytes) }, settings, rows);
 }
 
 /**
- * Returns a function to call as a pipe's bytes arrive. It gives how many of them hold the wanted rows, once some do. That
- * number depends only on the bytes, and not on how they arrive.
+ * Returns a function to call as a pipe's bytes arrive. Once they hold the wanted rows, it returns how many bytes to keep.
+ * It checks only at fixed sizes, so that number does not depend on timing.
  */
 export function pipeLimit(name: string, settings: Settings): (received: Source) => Promise<number | undefined> {
   const { limit } = settings;
-  let look = FIRST_LOOK_BYTES;
+  let size = FIRST_CHECK_BYTES;
   async function suffices(source: Source, rows: number): Promise<boolean> {
     try {
       if (await archiveKindOf(source, name)) return false;
@@ -49,15 +42,15 @@ export function pipeLimit(name: string, settings: Settings): (received: Source) 
     }
   }
   return async (received) => {
-    for (; limit !== undefined && look <= received.size; look = Math.ceil(look * GROWTH_BETWEEN_LOOKS))
-      if (await suffices(section(received, 0, look), limit + SPARE_ROWS)) return look;
+    for (; limit !== undefined && size <= received.size; size = Math.ceil(size * GROWTH_BETWEEN_CHECKS))
+      if (await suffices(section(received, 0, size), limit + SPARE_ROWS)) return size;
     return undefined;
   };
 }
 
 const isStreamed = ({ address, byteFormat }: OpenInput): boolean => !(address && isPlainUtf8(byteFormat));
 
-/** Unpacks to a scratch file as much of each streamed input as the limit may need, and gives that in its place. */
+/** Replaces each streamed input with a scratch file that holds as much of its text as the limit may need. */
 export async function withinLimit(
   inputs: readonly OpenInput[],
   settings: Settings,
@@ -69,9 +62,9 @@ export async function withinLimit(
   if (limit === undefined || last < 0) return inputs;
   const spool = new Spool(scratch.openUnnamed());
 
-  async function unpacked(input: OpenInput, { bytes, metEnd }: Measured): Promise<OpenInput> {
+  async function unpacked(input: OpenInput, { open, metEnd }: NeededStart): Promise<OpenInput> {
     const start = spool.size;
-    for await (const piece of startOfStream(textOf(input), bytes)) {
+    for await (const piece of open()) {
       signal?.throwIfAborted();
       spool.append(piece);
     }
@@ -86,7 +79,7 @@ export async function withinLimit(
   }
 
   const limited = [...inputs];
-  // Never fewer than the plan will find to be left.
+  // Upper bound on the remaining rows.
   let rowsLeft = limit;
   for (const [index, input] of inputs.slice(0, last + 1).entries()) {
     if (rowsLeft === 0) break;

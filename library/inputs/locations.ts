@@ -1,4 +1,5 @@
 // Files and objects by path, `s3://` URL or `-`.
+
 import { createHash } from "node:crypto";
 import { closeSync, createReadStream, fstatSync, openSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
@@ -7,6 +8,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import type { S3Client } from "@aws-sdk/client-s3";
 import { about } from "../../core/engine/plan/merge.ts";
+import type { Input } from "../../core/engine/plan/plan.ts";
 import { fileSource, Spool } from "../../core/engine/shard/spool.ts";
 import type { ByteFormat } from "../../core/input/bytes/unpack.ts";
 import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
@@ -49,8 +51,8 @@ export interface OpenInput extends Located {
   readonly name: string;
   readonly source: Source;
   readonly byteFormat: ByteFormat;
-  /** Describes the input itself, where `source` is the text that was unpacked from it for `--limit`. */
-  readonly original?: { readonly bytes: number; readonly byteFormat: ByteFormat; readonly isPartial: boolean };
+  /** Describes the stored input, if `source` is a scratch copy of its text. */
+  readonly original?: Pick<Input, "bytes" | "byteFormat" | "isPartial">;
   /** What was left out of its folder or archive. */
   readonly notes: readonly string[];
 }

@@ -33,12 +33,13 @@ interface Confirmed {
 export interface TextComparison {
   readonly task: Task;
   readonly sniffed: Sniffed;
-  /** The row of the output at which a limit ends the source. */
-  readonly limit: number;
   readonly findings: Findings;
 }
 
 const SHOWN_BYTES = 1000;
+
+/** The row of the output at which `--limit` ends the source. */
+const rowLimit = ({ settings }: Task): number => settings.limit ?? Infinity;
 
 function tooLong(text: Buffer, line: number, sniffed: Sniffed): ConversionError {
   const { syntax } = sniffed;
@@ -61,7 +62,7 @@ async function confirm(
   checker: Checker,
   piece: Piece,
   start: Promise<Position>,
-  { task, sniffed, limit }: TextComparison,
+  { task, sniffed }: TextComparison,
 ): Promise<Confirmed> {
   let split = await checker.split(piece);
   const position = await start;
@@ -77,6 +78,7 @@ async function confirm(
     split = await checker.split({ bytes: joined(parts, length), isLast: piece.isLast });
   }
   const { contents, bytes } = split;
+  const limit = rowLimit(task);
   const rows = Math.min(contents.rows, limit - row);
   const rest = bytes.subarray(contents.bytes);
   const isLimited = row + rows === limit;
@@ -103,9 +105,9 @@ export async function compareText(
   checkers: readonly Checker[],
   comparing: TextComparison,
 ): Promise<void> {
-  const { task, sniffed, limit, findings } = comparing;
+  const { task, sniffed, findings } = comparing;
   const { firstRow } = task;
-  if (limit <= firstRow) return checkCount(firstRow, task);
+  if (rowLimit(task) <= firstRow) return checkCount(firstRow, task);
   const first: Position = { row: firstRow, line: sniffed.dataLine, held: [], triedBytes: 0, isOver: false };
   let [position, reached, count] = [Promise.resolve(first), first, 0];
   const started: Promise<{ next: Position; comparison: Comparison | undefined }>[] = [];

@@ -144,8 +144,7 @@ async function compareSource(
     ...(table.sources.length > 1 && { input: source.name }),
   };
   const text = withoutFooter(unpack(input.source, input.byteFormat, CHUNK_BYTES), sniffed);
-  const limit = settings.limit ?? Infinity;
-  await compareText(piecesOf(text, sniffed, pieceBytes), checkers, { task, sniffed, limit, findings });
+  await compareText(piecesOf(text, sniffed, pieceBytes), checkers, { task, sniffed, findings });
   return { sniffed, columns };
 }
 

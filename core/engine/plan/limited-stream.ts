@@ -15,59 +15,50 @@ import { frameIn } from "../../kernel/frames.ts";
 import { countRows } from "./limit.ts";
 import { DISCARD } from "./sampling.ts";
 
-export interface LimitedStream {
+export interface StreamedText {
   readonly name: string;
-  /** Streams the text from its start. */
-  open(): AsyncIterable<Buffer>;
-  readonly settings: Settings;
-  /** How many rows are wanted of it. */
-  readonly rows: number;
+  /** Streams the text from its start, in pieces of about this size. */
+  open(pieceBytes: number): AsyncIterable<Buffer>;
 }
 
-export interface Measured {
-  /** How much of the text to keep. */
-  readonly bytes: number;
-  /** How many of the wanted rows were found, at least. */
+/** The start of a text that holds the wanted rows. */
+export interface NeededStart {
+  /** Streams that much of the text again. */
+  open(): AsyncIterable<Buffer>;
+  /** Lower bound on the wanted rows that it holds. */
   readonly rows: number;
-  /** Whether the text's end, or damage, came too soon for more text to make no difference. */
+  /** Whether the text ended, or was damaged, before it was certain that more text would change nothing. */
   readonly metEnd: boolean;
 }
 
-/** The piece size to unpack with. Damage loses the piece that it is in, so pieces are small. */
-export const LIMITED_PIECE_BYTES = 32 * KiB;
+type Measured = Omit<NeededStart, "open"> & { readonly bytes: number };
+
+/** Damage loses the whole piece that it is in, so pieces are small. */
+const PIECE_BYTES = 32 * KiB;
 const MARGIN_BYTES = 64 * KiB;
 
-/** One reading of a text. Where the input is damaged, the text ends quietly with the last whole line before that. */
-class Reading {
-  received = 0;
-  damage: ConversionError | undefined;
-
-  async *of(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-    let openLine: Buffer = Buffer.alloc(0);
-    try {
-      for await (const chunk of chunks) {
-        const end = (chunk.includes(LF) ? chunk.lastIndexOf(LF) : chunk.lastIndexOf(CR)) + 1;
-        yield* this.counted(openLine, chunk.subarray(0, end));
-        openLine = Buffer.from(chunk.subarray(end));
-      }
-      yield* this.counted(openLine);
-    } catch (error) {
-      if (!(error instanceof ConversionError) || error.kind !== "input") throw error;
-      this.damage = error;
+/** Yields the text. If the input is damaged, it stops after the last whole line and calls `onDamage`. */
+async function* untilDamage(text: StreamedText, onDamage: (error: ConversionError) => void): AsyncGenerator<Buffer> {
+  let unfinishedLine: Buffer = Buffer.alloc(0);
+  try {
+    for await (const chunk of text.open(PIECE_BYTES)) {
+      const end = (chunk.includes(LF) ? chunk.lastIndexOf(LF) : chunk.lastIndexOf(CR)) + 1;
+      yield* [unfinishedLine, chunk.subarray(0, end)];
+      unfinishedLine = Buffer.from(chunk.subarray(end));
     }
-  }
-
-  private *counted(...pieces: Buffer[]): Generator<Buffer> {
-    for (const piece of pieces) {
-      this.received += piece.length;
-      if (piece.length > 0) yield piece;
-    }
+    yield unfinishedLine;
+  } catch (error) {
+    if (!(error instanceof ConversionError) || error.kind !== "input") throw error;
+    onDamage(error);
   }
 }
 
 class EndOfText extends Error {}
 
-/** A stream as a source of unknown size, for reads in order. One that passes the end gets line ends, and the next throws. */
+/**
+ * A stream as a `Source` of unknown size, which must be read in order. The read that passes the stream's end is padded
+ * with line ends, and the next one throws `EndOfText`.
+ */
 class InOrder implements Source {
   readonly size = Number.MAX_SAFE_INTEGER;
   position = 0;
@@ -83,7 +74,8 @@ class InOrder implements Source {
 
   async read(into: Uint8Array, start: number): Promise<void> {
     if (this.hasEnded) throw new EndOfText();
-    while (this.position < start + into.length) {
+    const end = start + into.length;
+    while (this.position < end) {
       if (this.held.length === 0) {
         const next = await this.chunks.next();
         if (next.done) {
@@ -93,18 +85,16 @@ class InOrder implements Source {
         }
         this.held = next.value;
       }
-      const taken = this.held.subarray(0, start + into.length - this.position);
-      into.set(
-        taken.subarray(Math.max(0, start - this.position)),
-        Math.max(0, Math.min(into.length, this.position - start)),
-      );
+      const isSkipping = this.position < start;
+      const taken = this.held.subarray(0, (isSkipping ? start : end) - this.position);
+      if (!isSkipping) into.set(taken, this.position - start);
       this.held = this.held.subarray(taken.length);
       this.position += taken.length;
     }
   }
 }
 
-/** Reads on until no footer, and no run of empty lines that would close a table, can reach back to what was read. */
+/** Reads far enough past the counted rows that the plan cannot take any of them for a footer or closing empty lines. */
 async function readMargin(text: InOrder, { footerRule }: Sniffed): Promise<void> {
   const end = text.position + reachOf(footerRule);
   for (let isBlank = true; !text.hasEnded && (isBlank || text.position <= end); ) {
@@ -113,7 +103,7 @@ async function readMargin(text: InOrder, { footerRule }: Sniffed): Promise<void>
   }
 }
 
-/** Returns undefined for what is wrong with the table or the settings, which the plan will meet and report itself. */
+/** Returns undefined if the table or the settings are refused. The plan meets the same error later, and reports it. */
 async function unlessRefused<Result>(attempt: () => Promise<Result> | Result): Promise<Result | undefined> {
   try {
     return await attempt();
@@ -123,25 +113,32 @@ async function unlessRefused<Result>(attempt: () => Promise<Result> | Result): P
   }
 }
 
-/** Throws the input's damage if that comes before the end of the wanted rows. */
-export async function measureStream(stream: LimitedStream, corrections: Corrections = {}): Promise<Measured> {
-  const { name, open, settings, rows } = stream;
+async function measure(
+  stream: StreamedText,
+  settings: Settings,
+  rows: number,
+  corrections: Corrections,
+): Promise<Measured> {
+  const { name } = stream;
+  let damage: ConversionError | undefined;
+  const open = () =>
+    untilDamage(stream, (error) => {
+      damage = error;
+    });
   let head = { bytes: 0, metEnd: false };
-  const headReading = new Reading();
   async function readHead(length: number): Promise<Buffer> {
-    const bytes = await firstBytes(headReading.of(open()), length);
+    const bytes = await firstBytes(open(), length);
     head = { bytes: Math.max(head.bytes, bytes.length), metEnd: head.metEnd || bytes.length < length };
     return bytes;
   }
   const table = await unlessRefused(() => sniff(readHead, name, settings, corrections));
-  if (table === undefined && headReading.damage) throw headReading.damage;
+  if (table === undefined && damage) throw damage;
   if (table === undefined) return { ...head, rows: 0 };
   const columns = settings.badRows === "skip" ? await unlessRefused(() => chooseColumns(table, settings)) : [];
   // A part of a merge may lack the header whose names the settings use.
   if (columns === undefined) return { bytes: Infinity, rows: 0, metEnd: true };
 
-  const reading = new Reading();
-  const chunks = reading.of(open());
+  const chunks = open();
   const text = new InOrder(chunks, table.syntax.newline.charCodeAt(0));
   try {
     const request = { table, columns, settings, maxRowBytes: MAX_ROW_BYTES };
@@ -155,12 +152,12 @@ export async function measureStream(stream: LimitedStream, corrections: Correcti
     });
     if (report?.correction) {
       const correction = { ...report.correction, line: table.dataLine - 1 + report.correction.line };
-      const again = await measureStream(stream, withCorrection(table.corrections, correction, name));
-      // The plan, too, reads this far before it finds that out.
+      const again = await measure(stream, settings, rows, withCorrection(table.corrections, correction, name));
+      // The plan must read this far to find the same correction.
       return { ...again, bytes: Math.max(again.bytes, head.bytes, text.position) };
     }
-    const hasRunOut = report === undefined || report.end > reading.received || (report.stopped && text.hasEnded);
-    if (hasRunOut && reading.damage) throw reading.damage;
+    const hasRunOut = text.hasEnded && (report === undefined || report.end > text.position || report.stopped);
+    if (hasRunOut && damage) throw damage;
     await readMargin(text, table);
     const metEnd = text.hasEnded || head.metEnd;
     return { bytes: Math.max(text.position, head.bytes), rows: metEnd || !report ? found : report.rows, metEnd };
@@ -169,12 +166,17 @@ export async function measureStream(stream: LimitedStream, corrections: Correcti
   }
 }
 
-/** The first `bytes` of a text. */
-export async function* startOfStream(chunks: AsyncIterable<Buffer>, bytes: number): AsyncGenerator<Buffer> {
+async function* startOfStream(chunks: AsyncIterable<Buffer>, bytes: number): AsyncGenerator<Buffer> {
   let left = bytes;
   for await (const chunk of chunks) {
     yield chunk.subarray(0, Math.min(left, chunk.length));
     left -= chunk.length;
     if (left <= 0) return;
   }
+}
+
+/** Reads a text as far as its first `rows` rows need. Throws if the input is damaged before the end of those rows. */
+export async function neededStart(stream: StreamedText, settings: Settings, rows: number): Promise<NeededStart> {
+  const { bytes, ...measured } = await measure(stream, settings, rows, {});
+  return { ...measured, open: () => startOfStream(stream.open(PIECE_BYTES), bytes) };
 }

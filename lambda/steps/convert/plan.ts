@@ -17,6 +17,7 @@ import { withArchivedTable } from "./archived-table.ts";
 import { planIndexRound } from "./index-round.ts";
 import { settingsFor } from "./settings-files.ts";
 import { canOpenText, inputOf, openSource, openText, planText, using } from "./source-text.ts";
+import { unpacksWholeText } from "./unpack.ts";
 import { checkUnpackedSize, maxTextBytes, maxWindowBytes } from "./unpack-limits.ts";
 
 /**
@@ -32,7 +33,7 @@ export async function plan(context: Context, state: State): Promise<State> {
   if (setup.mayBeIndexed && round === 0)
     return beginRound(run, round, await work.write(roundKey(round), planIndexRound(setup)));
   if (!(await canOpenText(work, setup))) {
-    if (setup.settings.limit === undefined)
+    if (unpacksWholeText(setup))
       checkUnpackedSize(setup.archive?.memberBytes ?? setup.sourceBytes, maxTextBytes(context.deployment, setup));
     return handOver(state, "unpack");
   }
@@ -51,8 +52,8 @@ async function makeSetup(context: Context, run: Run, sourceBytes: number): Promi
     const kind = await archiveKindOf(source, run.key);
     if (kind) return setUpArchive(context, run, source, kind, { settings, sourceBytes, outputKey: key });
     const byteFormat = await detectByteFormat(source, settings);
-    // With a limit, unpack reads only the start, however the file is compressed.
-    if (settings.limit !== undefined) return { settings, sourceBytes, byteFormat, mayBeIndexed: false, outputKey: key };
+    if (!unpacksWholeText({ settings }))
+      return { settings, sourceBytes, byteFormat, mayBeIndexed: false, outputKey: key };
     const mayBeIndexed =
       byteFormat.compression === "gzip" && byteFormat.encoding === "utf-8" && (await startsAsBgzf(source));
     const setup = { settings, sourceBytes, byteFormat, mayBeIndexed, outputKey: key };
@@ -81,7 +82,7 @@ async function setUpArchive(
     const byteFormat = await detectByteFormat(source, settings);
     const archive = { kind, compression, member: name, memberBytes: source.size };
     const setup = { ...known, byteFormat, archive, mayBeIndexed: false };
-    if (settings.limit === undefined) await planText(context, run, setup, () => unpack(source, byteFormat), sizing());
+    if (unpacksWholeText(setup)) await planText(context, run, setup, () => unpack(source, byteFormat), sizing());
     return setup;
   });
 }

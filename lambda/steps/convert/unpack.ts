@@ -1,4 +1,4 @@
-import { LIMITED_PIECE_BYTES, measureStream, startOfStream } from "../../../core/engine/plan/limited-stream.ts";
+import { neededStart } from "../../../core/engine/plan/limited-stream.ts";
 import { toUtf8 } from "../../../core/input/bytes/unpack.ts";
 import { codecOf } from "../../../core/input/codecs/index.ts";
 import { MiB } from "../../../core/job/limits.ts";
@@ -6,7 +6,7 @@ import { type Source, watched } from "../../../core/job/source.ts";
 import type { State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { handOver } from "../next-state.ts";
-import { setupKey, skippedKey, unpackedKey } from "../work/records.ts";
+import { type RunSetup, setupKey, skippedKey, unpackedKey } from "../work/records.ts";
 import { type Blob, WorkArea } from "../work/work-area.ts";
 import { withArchivedTable } from "./archived-table.ts";
 import { openSource, using } from "./source-text.ts";
@@ -21,6 +21,9 @@ function metered(whole: Source): { readonly source: Source; readonly share: () =
   return { source, share: () => bytesRead / whole.size };
 }
 
+/** False under `--limit`, where only the text's start is unpacked, however large the file is. */
+export const unpacksWholeText = ({ settings }: Pick<RunSetup, "settings">): boolean => settings.limit === undefined;
+
 /** Streams a compressed, archived or non-UTF-8 source into one work object, in which shards can then start anywhere. */
 export async function unpack(context: Context, state: State): Promise<State> {
   const { deployment } = context;
@@ -31,18 +34,14 @@ export async function unpack(context: Context, state: State): Promise<State> {
   // With a limit, the text is unpacked twice: first to see how much of it is needed.
   const maxBytes = maxTextBytes(deployment, setup) / (limit === undefined ? 1 : 2);
   const windowBytes = maxWindowBytes(deployment);
-  function textOf(source: Source, pieceBytes: number, shareRead: () => number): AsyncIterable<Buffer> {
-    const bytes = codecOf(byteFormat).stream(source, pieceBytes, windowBytes);
-    return withinLimits(toUtf8(bytes, source, byteFormat), maxBytes, shareRead);
-  }
-  async function limitedText(source: Source, rows: number): Promise<AsyncIterable<Buffer>> {
-    // Nothing tells how much is still to come, so only the time already taken counts.
-    const open = () => textOf(source, LIMITED_PIECE_BYTES, () => 1);
-    const { bytes } = await measureStream({ name: archive?.member ?? state.run.key, open, settings, rows });
-    return startOfStream(open(), bytes);
-  }
   async function upload(source: Source, shareRead: () => number): Promise<Blob> {
-    const text = limit === undefined ? textOf(source, MiB, shareRead) : await limitedText(source, limit);
+    function open(pieceBytes: number): AsyncIterable<Buffer> {
+      const bytes = codecOf(byteFormat).stream(source, pieceBytes, windowBytes);
+      // With a limit, the unread share of the file says nothing about the time still needed.
+      return withinLimits(toUtf8(bytes, source, byteFormat), maxBytes, limit === undefined ? shareRead : () => 1);
+    }
+    const name = archive?.member ?? state.run.key;
+    const text = limit === undefined ? open(MiB) : (await neededStart({ name, open }, settings, limit)).open();
     return work.upload("text", "tsv", text, maxBytes);
   }
   await work.once(unpackedKey, () =>

@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { measureStream } from "../../../core/engine/plan/limited-stream.ts";
+import { neededStart } from "../../../core/engine/plan/limited-stream.ts";
 import { makePlan } from "../../../core/engine/plan/plan.ts";
 import { PLAIN } from "../../../core/input/bytes/unpack.ts";
 import { bufferSource } from "../../../core/job/source.ts";
@@ -168,7 +168,9 @@ describe("how much is read", () => {
     async function* open() {
       for (let at = 0; at < TEXT.length; at += 1000) yield TEXT.subarray(at, at + 1000);
     }
-    const { bytes } = await measureStream({ name: "a", open, settings: {}, rows: 100_000 });
+    const start = await neededStart({ name: "a", open }, {}, 100_000);
+    let bytes = 0;
+    for await (const piece of start.open()) bytes += piece.length;
     const beyond = bytes - (HEADER + lines(0, 100_000)).length;
     expect([beyond > 0, beyond < 200_000]).toEqual([true, true]);
   });
