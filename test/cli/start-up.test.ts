@@ -1,5 +1,5 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { HALVES } from "../core/input/compressed.ts";
 import { PARTS } from "../core/input/reading.ts";
@@ -9,7 +9,7 @@ import { outputOf } from "../support/program.ts";
 const { path } = workshop();
 
 const DECODERS =
-  /decoders\/|codecs\/(gzip|inflater|zstd|xz|bzip2)|unbzip2|parallel-unpack|block-index|archives\/(zip|tar|rereader)/;
+  /decoders\/|codecs\/(gzip|inflater|zstd|xz|bzip2)|parallel-unpack|block-index|archives\/(zip|tar|rereader)/;
 
 /** The decoders' source files that a conversion runs. esbuild makes each a function, and names that by its path. */
 async function decodersLoadedFor(table: string | Buffer): Promise<string[]> {
@@ -38,5 +38,5 @@ test("the threads that start early for a large file do not keep a refused comman
 test("a plain file loads no decoder, and a compressed one only its own", async () => {
   expect(await decodersLoadedFor(PARTS)).toEqual([]);
   const forXz = await decodersLoadedFor(Buffer.concat(HALVES.xz));
-  expect(forXz).toEqual(["core/input/codecs/xz.ts", "dist/decoders/xz.js"]);
+  expect(new Set(forXz.map(dirname))).toEqual(new Set(["core/input/codecs/xz"]));
 });

@@ -18,6 +18,7 @@ const COMMANDS = [
   "zstd --long=31",
   "pzstd -1 -p 2",
   "bzip2",
+  "bzip2 -1",
   "pbzip2 -b5",
   "xz -1 -T2 --block-size=512KiB",
   "bgzip",

@@ -51,7 +51,7 @@ const CODECS: { readonly [Name in Compression]: Codec & { readonly name: Name } 
     suffixes: ["xz"],
     usualRatio: 5,
     bytesPerSecond: 21.7e6,
-    ...decoderFrom(() => import("./xz.ts")),
+    ...decoderFrom(() => import("./xz/index.ts")),
   },
   none: {
     name: "none",

@@ -6,6 +6,7 @@ import { pieces, type Source, section } from "../../job/source.ts";
 import { formatBytes } from "../../job/text.ts";
 
 export const ENDS_TOO_SOON = "it ends too soon";
+export const WRONG_DATA = "its data or a checksum is wrong";
 
 export function damaged(codec: Compression, why: string): ConversionError {
   return new ConversionError("input", `the ${codec} file is cut short or damaged (${why}); copy or compress it again`);
