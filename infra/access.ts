@@ -41,8 +41,8 @@ const NEEDS: Readonly<Record<FunctionName, Needs>> = {
 
 export function grantFunction(fn: IFunction, name: FunctionName, areas: Areas): void {
   grantNeeds(fn, NEEDS[name], areas);
-  // No function is granted writes to the input. This denial also holds if two buckets turn out at deploy time to be
-  // one.
+  // No function is granted writes to the input. This explicit denial protects it even if the input and output buckets
+  // turn out at deploy time to be the same bucket.
   fn.addToRolePolicy(
     new PolicyStatement({
       effect: Effect.DENY,

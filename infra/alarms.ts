@@ -61,7 +61,7 @@ export function createAlarms(scope: Construct, watched: Watched, topic: ITopic |
   ];
 }
 
-/** Is 1 while files wait and no run does any work. A long wait alone may only be a backlog. */
+/** A metric that is 1 while files wait and no run does any work. A long wait alone may only be a backlog. */
 function stuckQueue({ metrics, functions }: Watched): MathExpression {
   const steps = [...functions].filter(([name]) => WORKING_STEPS.has(name));
   const calls = Object.fromEntries(steps.map(([name, fn]) => [name, fn.metricInvocations()]));

@@ -1,4 +1,4 @@
-// Refuses buckets and keys that would deploy and then not work.
+// Refuses buckets and KMS keys with which the stack would deploy but not work.
 import { Annotations, Aws, CfnRule, FeatureFlags, Fn, Stack, Token } from "aws-cdk-lib";
 import type { IKey } from "aws-cdk-lib/aws-kms";
 import type { IBucket } from "aws-cdk-lib/aws-s3";

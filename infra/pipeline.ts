@@ -85,7 +85,7 @@ export class Tsv2h5Pipeline extends Construct {
       // The search for missed uploads goes back to the date of the first deployment.
       if (name === "watch") stateMachine.grant(fn, "states:DescribeStateMachine");
       // Deploy the state machine's policy first. An execution fails if its role may not yet start a Distributed Map.
-      // Wait for the claim too, so that a second stack on these prefixes never starts a run.
+      // Also wait for the `PrefixClaim`, so that a second stack on the same prefixes never starts a run.
       fn.node.addDependency(stateMachine, claim);
       return fn;
     };

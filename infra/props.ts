@@ -75,7 +75,7 @@ export interface Tsv2h5PipelineProps {
    */
   readonly filesInFlight?: number;
   /**
-   * A larger object gets a failed report and costs nothing more.
+   * A larger object gets a failed report, without being read.
    * @default no limit but the pipeline's own
    */
   readonly maxInputSize?: Size;

@@ -35,7 +35,10 @@ const RETRIES: readonly sfn.RetryProps[] = [
   { errors: CRASHES, maxAttempts: 2 },
 ];
 
-/** An inline Map's tasks share the execution's history of 25,000 events, which has no room for `RETRIES` of each. */
+/**
+ * Fewer retries for an inline Map. Its tasks share the execution's history of 25,000 events, which `RETRIES` could
+ * fill.
+ */
 const INLINE_RETRIES: readonly sfn.RetryProps[] = [{ errors: [...THROTTLES, ...FAULTS, ...CRASHES], maxAttempts: 2 }];
 
 /**

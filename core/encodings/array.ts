@@ -31,7 +31,7 @@ const rowNumbers: DatasetWriter = {
     },
 };
 
-/** An array of 0, 1, 2, … that no column feeds. */
+/** A dataset of the row numbers 0, 1, 2, …, which comes from no column. */
 export function rowNumbersAt(path: string, rows: number, deflate: number): UnchunkedDataset {
   const feed = { encoding: "array", writer: "rowNumbers", columns: [] } as const;
   return { path, attributes: encodingAttributes("array"), type: "int64", elementBytes: 8, rows, deflate, feed };

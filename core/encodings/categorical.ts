@@ -20,7 +20,7 @@ const CODE_TYPES = [
   { type: "int32", Codes: Int32Array },
 ] as const;
 
-/** The narrowest type for the codes of this many categories. It is signed, as pandas has it. */
+/** The narrowest type for the codes of this many categories. It is signed, as in pandas. */
 export function codeTypeFor(count: number): ColumnType {
   return required(
     CODE_TYPES.find(({ type }) => count - 1 <= TYPES[type].range[1]),
@@ -33,7 +33,7 @@ const categoriesOf = ({ feed }: FedDataset): Categories => required(feed.categor
 function dictionaryOf({ width, bytes }: Categories, memory: DictionaryMemory): Dictionary {
   const cells = { ends: new Uint32Array(bytes.length / width), text: new Uint8Array(bytes.length) };
   for (let code = 0, to = 0; code < cells.ends.length; code++) {
-    // No category holds a NUL, so each ends at its first.
+    // No category contains a NUL, so the first NUL marks its end.
     for (let at = code * width; at < (code + 1) * width && bytes[at] !== 0; at++)
       cells.text[to++] = bytes[at] ?? missing("a byte");
     cells.ends[code] = to;
@@ -71,7 +71,9 @@ const categories: DatasetWriter = {
   },
 };
 
-/** The cells that these codes stand for. They share the categories' bytes, unless a copy of their own is smaller. */
+/**
+ * Looks up the text of these codes. The cells point into the categories' bytes, unless copying them takes less memory.
+ */
 function cellsFor(codes: Uint32Array, all: TextCells): TextCells {
   const [starts, ends] = [new Uint32Array(codes.length), new Uint32Array(codes.length)];
   let total = 0;
@@ -126,7 +128,7 @@ function open(object: StoredObject): Member {
     encoding: "categorical",
     rows: stored.length,
     columns: 1,
-    // Rows share their strings in memory, but not once they are written out.
+    // Rows share their strings in memory, but each takes its full length when exported, so count that.
     cellBytes: Math.max(STRING_BYTES, names.cellBytes),
     cells: (start, end, columns) => columns.map(() => cellsFor(codesOf(start, end), allCategories())),
     read: (start, end, columns) => columns.map(() => read(start, end)),

@@ -1,5 +1,5 @@
-// What an encoding must say. An encoding is one way to store a column: its datasets, how cells reach them, and how they
-// are read back.
+// The interface that every encoding implements. An encoding is one way to store a column: which datasets it has, how
+// cells are written to them, and how they are read back.
 import type { Cells } from "../hdf5/read/cells.ts";
 import type { StoredObject } from "../hdf5/read/file.ts";
 import type { ColumnValues } from "../hdf5/read/values.ts";
@@ -48,13 +48,13 @@ export interface Feed extends Pick<TypedColumn, "categories" | "time"> {
   readonly writer: string;
   /** Indexes into the plan's columns. */
   readonly columns: readonly number[];
-  /** For records: the dataset that each column would have by itself. */
+  /** For records: each field, described as the dataset that its column would have if it were stored alone. */
   readonly fields?: readonly UnchunkedDataset[];
 }
 
 export type FedDataset = Dataset & {
   readonly feed: Feed;
-  /** The best size for a chunk, where that is not the writer's. */
+  /** Overrides the writer's `chunkBytes`. */
   readonly chunkBytes?: number;
   /** Whether the kernel deflates its chunks, in place of zlib. */
   readonly deflatesQuickly?: boolean;
@@ -68,7 +68,7 @@ export interface Placement {
   readonly attributes: Attributes;
   /** One column, or for a matrix several. */
   readonly columns: readonly [TypedColumn, ...TypedColumn[]];
-  /** For records, as in a feed. */
+  /** For records: the same as `Feed.fields`. */
   readonly fields?: readonly UnchunkedDataset[];
   readonly rows: number;
   readonly deflate: number;
@@ -80,19 +80,28 @@ export interface DatasetWriter {
   readonly chunkBytes: number;
   /** Whether a row's elements can be written knowing only its number, before the whole file has been read. */
   readonly needsOnlyRowNumber: boolean;
-  /** Given where the dataset holds items, of which a row has any number: how many a row group holds for a column. */
+  /**
+   * Only for a dataset with any number of items per row, such as bytes of text: counts a column's items in a row group.
+   */
   itemsIn?(group: RowGroup, column: number): number;
-  /** Whether the dataset's elements are all in its feed, so that the first place task writes them, from no row group. */
+  /**
+   * Whether the elements come from the feed and not from row groups, as categories do. The first place task writes
+   * them.
+   */
   readonly isConstant?: boolean;
-  /** Given where the dataset has one more element than there are rows: writes it, from the column's count of items. */
+  /**
+   * Only for a dataset with one more element than rows, such as offsets: writes that element from the total item count.
+   */
   writeLast?(memory: ChunkMemory, at: number, items: number): void;
-  /** Called once for each dataset, so that the loop over cells decides nothing. */
+  /**
+   * Returns the function that copies cells. Called once for each dataset, so that choices are made outside the loop.
+   */
   copier(dataset: FedDataset, memory: ChunkMemory, storage: readonly number[]): Copy;
 }
 
 export interface StoredSize {
   readonly bytes: number;
-  /** Whether the text's share was scaled up from a sample of rows. */
+  /** Whether the size of the text was estimated from a sample of rows. */
   readonly estimated: boolean;
 }
 
@@ -105,13 +114,13 @@ export interface Member {
   readonly columns: number;
   /** The memory that a cell takes once it is read, apart from what `textLengths` adds. */
   readonly cellBytes: number;
-  /** The bytes of each cell, where they vary. */
+  /** Each cell's length in bytes. Present only if the lengths vary. */
   textLengths?(start: number, end: number): ArrayLike<number>;
-  /** Returns one result for each of `columns`, which count from 0 within the member. */
+  /** Returns one result for each of `columns`, which count from 0 within this node. */
   cells(start: number, end: number, columns: readonly number[]): Cells[];
   /** The same cells, as the values that the library returns. */
   read(start: number, end: number, columns: readonly number[]): ColumnValues[];
-  /** Given for a matrix: all its columns, one whole row after another, with values as in `cells`. */
+  /** Only for a matrix: all its columns in row-major order, with values as in `cells`. */
   wholeRows?(start: number, end: number): NumberArray;
   storedSize(): StoredSize | undefined;
 }
@@ -128,12 +137,15 @@ export interface Encoding {
   readonly storage?: number;
   /** Whether it holds many columns, whose names are in a dataset of their own. */
   readonly isMatrix?: boolean;
-  /** The groups and datasets to create, each group before its members. */
+  /** The groups and datasets to create, each group before its children. */
   nodes(placement: Placement): (Node | UnchunkedDataset)[];
   readonly writers: Readonly<Record<string, DatasetWriter>>;
   /** Tells the encoding from others with the same `encodingType`, by the object's shape and datatype. */
   recognizes(object: StoredObject): boolean;
   open(object: StoredObject): Member;
-  /** Given where the object's columns differ in type, and so are each a member. `openField` opens one as a dataset. */
+  /**
+   * Only for records, whose fields differ in type: opens a reader for each. `openField` opens a field as if it were a
+   * dataset.
+   */
   openFields?(object: StoredObject, openField: (field: StoredObject) => Member): [Member, StoredObject][];
 }

@@ -19,7 +19,7 @@ const cells: DatasetWriter = {
     return (group, from, count, at) => {
       const [{ bytes }, text] = [group, textStartOf(group, column)];
       let first = text + textBefore(group, column, from);
-      // Where every cell is as wide as the widest, as ids often are, the text is already laid out right.
+      // If every cell has the full width, as ids often do, the text needs no padding and can be copied at once.
       const all = text + textBefore(group, column, from + count) - first;
       if (all === count * width) {
         bytes.copy(target, at, first, first + all);

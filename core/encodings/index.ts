@@ -48,7 +48,10 @@ export function encodingOf(column: Column, type: ColumnType): Encoding {
   return ENCODINGS[encoding ?? (kind === "text" ? column.strings : "array")];
 }
 
-/** The nodes that store a column, or a matrix's columns, by default in the encoding that suits them. */
+/**
+ * The datasets and groups that store a column or a matrix. Without `encoding`, the columns' type and settings choose
+ * it.
+ */
 export function nodesFor(placement: Placement, encoding?: Encoding): (Node | UnchunkedDataset)[] {
   const [first] = placement.columns;
   const { nodes, encodingType, encodingVersion } = encoding ?? encodingOf(first, first.type);
@@ -60,7 +63,7 @@ export function writerOf({ encoding, writer }: Feed): DatasetWriter {
   return required(ENCODINGS[encoding].writers[writer], `the writer of ${writer}`);
 }
 
-/** @param encodingType the object's attribute. Where another program has dropped it, shape and datatype decide. */
+/** @param encodingType the object's `encoding-type`. If another program has dropped it, shape and datatype decide. */
 function encodingIn(object: StoredObject, encodingType: string | undefined): Encoding {
   const { file, path } = object;
   const named = Object.values(ENCODINGS).filter((each) => (encodingType ?? each.encodingType) === each.encodingType);
@@ -74,7 +77,10 @@ export function openMember(object: StoredObject, encodingType: string | undefine
   return encodingIn(object, encodingType).open(object);
 }
 
-/** An object's members, each with what describes it: the object itself, or for records each field. */
+/**
+ * Opens one reader for the object, or for records one for each field. Each is paired with the object or field that it
+ * reads.
+ */
 export function openMembers(object: StoredObject, encodingType: string | undefined): [Member, StoredObject][] {
   const { open, openFields } = encodingIn(object, encodingType);
   return openFields?.(object, (field) => openMember(field, undefined)) ?? [[open(object), object]];

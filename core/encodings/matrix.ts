@@ -21,7 +21,7 @@ import {
   valueTypeOf,
 } from "./support/reading.ts";
 
-/** Copies one column's cells, which start at byte `start` of a group, to their place in each of `rows`. */
+/** Copies one column's cells, which start at byte `start` of a row group, into that column of the row-major `rows`. */
 type Scatter = (group: RowGroup, start: number, rows: Views, place: number, width: number) => void;
 
 const scatterEightBytes: Scatter = ({ words, count }, start, { words: target }, place, width) => {
@@ -50,7 +50,7 @@ const values: DatasetWriter = {
         convert(group, startOf(group, first) / bytesPerRow(kept) + from * width, count * width, at);
     }
     const scatter = bytesPerRow(kept) === 1 ? scatterOneByte : scatterEightBytes;
-    // A group is turned into rows all at once, which reads it in order, however few rows each chunk takes.
+    // A row group is transposed to rows once and whole, so that it is read sequentially however small the chunks are.
     let turned: RowGroup | undefined;
     let rows = viewsOf(0);
     return (group, from, count, at) => {
@@ -66,7 +66,7 @@ const values: DatasetWriter = {
   },
 };
 
-/** Reads whole rows, as the chunks hold them, and deals their elements out to the columns. */
+/** Reads whole rows, as the chunks hold them, and splits them into columns. */
 function readColumns(
   elements: Elements,
   width: number,

@@ -13,7 +13,7 @@ import { datasetOf, SLAB_BYTES, storedSizeOf } from "./support/reading.ts";
 /** Above this many bytes, a call to memcpy beats a loop. */
 const SHORT_FIELD = 64;
 
-/** A series of equally wide elements in some memory: the first one's byte, and the step to the next. */
+/** Equally wide elements at regular intervals in a buffer: the offset of the first, and the step to the next. */
 interface Series {
   readonly bytes: Uint8Array;
   readonly first: number;

@@ -47,7 +47,7 @@ const indices: DatasetWriter = {
   },
 };
 
-/** The matrix's rows and columns as the table has them. */
+/** The numbers of rows and columns in the source table's orientation. */
 function shapeOf({ file, path, attribute }: StoredObject, form: Form): [rows: number, columns: number] {
   const [first, second, ...others] = attribute("shape") ?? [];
   if (typeof first !== "number" || typeof second !== "number" || others.length > 0)
@@ -70,8 +70,8 @@ function open(object: StoredObject, form: Form): Member {
   const words = size / Words.BYTES_PER_ELEMENT;
 
   /**
-   * Rows `start` up to `end` with their zeros. A cell goes to element `row × rowStep + firstOf(column)`, or nowhere if
-   * `firstOf` gives undefined.
+   * Expands rows `start` up to `end` into a dense array. A cell goes to element `row × rowStep + firstOf(column)`, and
+   * is left out if `firstOf` returns undefined.
    */
   function dense(
     start: number,

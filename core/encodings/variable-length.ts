@@ -38,7 +38,10 @@ function lengthsOf(elements: Elements, start: number, end: number): Uint32Array 
   return lengths;
 }
 
-/** The room that a column takes in heaps: exact up to a million rows, and beyond that from a million spread evenly. */
+/**
+ * The bytes that a column's text takes in heaps. Exact up to a million rows, and otherwise estimated from a million
+ * evenly spread rows.
+ */
 function heapSize(elements: Elements, rows: number): StoredSize {
   const step = Math.max(1, Math.ceil(rows / (SAMPLES * SAMPLE_ROWS))) * SAMPLE_ROWS;
   let [bytes, seen] = [0, 0];

@@ -31,7 +31,9 @@ export function indexBytes(chunks: number, rank: number): number {
   return levelsFor(chunks).reduce((sum, nodes) => sum + nodes, 0) * nodeBytes(rank);
 }
 
-/** Writes the index into `target`, which is zeroed and will lie at `address`. Returns its root's address. */
+/**
+ * Writes the index into `target`, a zeroed buffer that will be stored at `address`. Returns the root node's address.
+ */
 export function writeIndex(
   target: Buffer,
   address: number,

@@ -2,7 +2,7 @@ import { deflateSync } from "node:zlib";
 import { missing } from "../job/required.ts";
 import { type Dataset, isShuffled } from "./structure.ts";
 
-/** Every element's first byte, then every element's second, and so on. */
+/** HDF5's shuffle filter: the first byte of every element, then the second byte of every element, and so on. */
 function shuffle(chunk: Uint8Array, elementBytes: number): Uint8Array {
   const shuffled = Buffer.allocUnsafe(chunk.length);
   let to = 0;
@@ -13,7 +13,7 @@ function shuffle(chunk: Uint8Array, elementBytes: number): Uint8Array {
   return shuffled;
 }
 
-/** A chunk as it is stored. */
+/** Applies the dataset's filters to a chunk, and returns the bytes to store. */
 export function filterChunk(chunk: Uint8Array, dataset: Dataset): Uint8Array {
   if (dataset.deflate === 0) return chunk;
   const input = isShuffled(dataset) ? shuffle(chunk, dataset.elementBytes) : chunk;

@@ -22,8 +22,8 @@ export function totalIndexBytes(datasets: readonly Dataset[]): number {
 }
 
 /**
- * Returns the file's two ends: `head` goes at its start, and `index` at `indexAddress`, where it ends the file.
- * @param placed in an order that has each dataset's chunks in theirs
+ * Returns the two ends of the file: `head` goes at its start, and `index` goes last, at `indexAddress`.
+ * @param placed must list each dataset's chunks in row order
  */
 export function graft(
   skeleton: Skeleton,

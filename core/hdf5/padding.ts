@@ -1,6 +1,7 @@
-// A last chunk is stored whole, so a text dataset has references past its last row. Readers such as pyfive follow every
-// reference of a chunk, so each leads to an empty object. They cannot share one: HDF5 1.10 deletes the object of any
-// reference that it overwrites, so appending a row would break all the others.
+// A dataset's last chunk is stored whole, so a text dataset has unused references past its last row. Readers such as
+// pyfive follow every reference in a chunk, so each unused one must point at an empty heap object. They cannot share
+// one object: HDF5 1.10 deletes the object of any reference that it overwrites, so appending a row would break all the
+// others.
 import { required } from "../job/required.ts";
 import { writeU64 } from "./addresses.ts";
 import { REFERENCE } from "./read/heaps.ts";
@@ -21,7 +22,7 @@ function collectionOf(objects: number): Buffer {
   bytes.write(HEADER.signature, "latin1");
   writeU64(bytes, HEADER.size, bytes.length);
   for (let index = 1; index <= objects; index++) bytes.writeUInt16LE(index, index * HEADER.bytes + HEADER.index);
-  // The rest is object 0, the spare room.
+  // The rest of the collection is free space, which HDF5 stores as object 0.
   if (used < bytes.length) writeU64(bytes, used + HEADER.size, bytes.length - used);
   return bytes;
 }
@@ -47,7 +48,7 @@ export function withPadding<Own extends Structure>(structure: Own, heapAddress: 
   return { ...structure, nodes };
 }
 
-/** Returns the references that end a dataset's last chunk. It is empty where zeros will do. */
+/** Returns the unused references that fill up a dataset's last chunk, or an empty buffer if zeros can fill it. */
 export function paddingOf(dataset: Dataset): Buffer {
   const references = Buffer.alloc(unusedReferences(dataset) * REFERENCE.bytes);
   for (let at = 0; at < references.length; at += REFERENCE.bytes) {

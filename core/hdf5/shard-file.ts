@@ -8,7 +8,10 @@ export type Spans = readonly (readonly [address: number, length: number])[];
 
 /** Writes a shard file. A dataset's bytes lie together in it if no other dataset is written meanwhile. */
 export interface ShardFileWriter {
-  /** Adds a dataset, and returns a function that appends a chunk to it. Only the last may be short, and is stored whole. */
+  /**
+   * Adds a dataset, and returns a function that appends a chunk to it. Only the last chunk may be short. It is stored
+   * at full size.
+   */
   addDataset(name: string, chunkBytes: number): (chunk: Uint8Array) => void;
   close(): void;
 }

@@ -1,4 +1,4 @@
-// An HDF5 file as a description: what it holds, but not the cells.
+// Describes an HDF5 file's groups, datasets and attributes, without the cells.
 import type { ColumnType } from "../job/column-types.ts";
 
 /** A number is stored as int64. */
@@ -14,14 +14,14 @@ export interface Node {
   readonly attributes: Attributes;
 }
 
-/** Part of a record. Text is null-padded. */
+/** One field of a record. Text is null-padded. */
 export interface Field {
   readonly name: string;
   readonly type: ColumnType;
   readonly elementBytes: number;
 }
 
-/** A dataset whose cells are grafted on later. */
+/** A dataset that is created empty. graft.ts attaches its chunks later. */
 export interface Dataset extends Node {
   readonly type: ColumnType;
   /** Makes text null-padded, `elementBytes` wide. Otherwise text is variable-length. */
@@ -36,9 +36,11 @@ export interface Dataset extends Node {
   /** The deflate level, or 0. Elements of several bytes that are numbers are shuffled first. */
   readonly deflate: number;
   readonly isNeverShuffled?: boolean;
-  /** Its one chunk is stored with no index, and it cannot grow. */
+  /** Whether the cells are stored in one block with no chunk index. Such a dataset cannot grow. */
   readonly isContiguous: boolean;
-  /** For variable-length text, the empty objects that the unused references of its last chunk lead to. */
+  /**
+   * For variable-length text, the empty heap objects that its last chunk's unused references point at. See padding.ts.
+   */
   readonly padding?: { readonly heapAddress: number; readonly firstObject: number };
 }
 
@@ -51,7 +53,10 @@ export interface Names extends Node {
 
 export interface Structure {
   readonly attributes: Attributes;
-  /** In the order of creation, each group before its members. Any node that is neither kind of dataset is a group. */
+  /**
+   * In the order of creation, each group before its children. A node that is neither a `Dataset` nor `Names` is a
+   * group.
+   */
   readonly nodes: readonly (Node | Dataset | Names)[];
 }
 

@@ -20,12 +20,12 @@ const requestSchema = v.object({
 
 type Request = v.InferOutput<typeof requestSchema>;
 
-/** The SDK's message for an answer with no body, as every answer to a HEAD is. */
+/** The SDK's message for a response with no body, such as any response to a HEAD request. */
 const UNSAID = /^(Unknown(Error)?)?$/;
 
 /**
- * Turns an error that no retry can mend into a `ConversionError` with its remedy. To any other it adds the operation
- * and the URL, keeping its class and name.
+ * Turns an error that retrying cannot fix into a `ConversionError` with its remedy. Any other error keeps its class and
+ * name, and gains the operation and the URL in its message.
  */
 export function explained(error: unknown, operation: string, request: unknown): unknown {
   if (!(error instanceof Error) || !v.is(requestSchema, request)) return error;
@@ -48,7 +48,9 @@ function archivedError(url: string, { AccessTier, StorageClass }: InvalidObjectS
   return new ConversionError("input", `${url} is archived${tier ? ` in ${printable(tier)}` : ""}; ${remedy}`);
 }
 
-/** The bucket's region, if S3 refused a request for going to another. The SDK follows most redirects, but not all. */
+/**
+ * The bucket's region, if S3 refused a request that was sent to another region. The SDK follows only most redirects.
+ */
 function rightRegion(error: Error): string | undefined {
   if (!(error instanceof S3ServiceException)) return undefined;
   const isMisdirected =
@@ -64,7 +66,7 @@ function regionError(bucket: string, region: string): ConversionError {
   return new ConversionError("settings", printable(`the bucket ${bucket} is in another region, ${region}; ${remedy}`));
 }
 
-/** S3 does not say why it denies a request. These are the causes that a missing permission would not suggest. */
+/** S3 does not say why it denies a request. Returns the possible causes other than a missing permission. */
 function denialHints(operation: string, { ExpectedBucketOwner, ServerSideEncryption }: Request): string[] {
   const hints: string[] = [];
   if (ExpectedBucketOwner) hints.push(`check that account ${ExpectedBucketOwner} owns the bucket`);
@@ -75,17 +77,17 @@ function denialHints(operation: string, { ExpectedBucketOwner, ServerSideEncrypt
   return hints;
 }
 
-/** The errors of requests that got no answer at an earlier try. */
+/** Errors of requests for which an earlier attempt got no response. */
 export const afterUnansweredTry = new WeakSet<Error>();
 
-/** Whether S3 gave no answer to some try of a request that failed, so that it may still be carrying it out. */
+/** Whether some attempt of a failed request got no response, so that S3 may still be carrying it out. */
 export function isUnanswered(error: unknown): boolean {
   if (error instanceof Error && afterUnansweredTry.has(error)) return true;
   // 502 and 504 come from a gateway that gave up waiting for the answer.
   return !(error instanceof ConversionError) && [undefined, 502, 504].includes(statusOf(error));
 }
 
-/** Whether S3 turned a request down at its first try, so that it certainly had no effect. */
+/** Whether S3 rejected a request at its first attempt, so that it certainly had no effect. */
 export function isTurnedDown(error: unknown): boolean {
   if (!(error instanceof S3ServiceException)) return false;
   const { httpStatusCode = 0, attempts } = error.$metadata;

@@ -12,7 +12,7 @@ import type { BucketAccess } from "../job/bucket-access.ts";
 export interface RequestOptions extends BucketAccess {
   /** Cancels requests, their retries and their bodies. */
   readonly signal?: AbortSignal | undefined;
-  /** Cancels the aborting of a multipart upload, and the request for the id that it needs. By default it is `signal`. */
+  /** Cancels the clean-up of a multipart upload: its abort, and the request for its id. Defaults to `signal`. */
   readonly cleanUpSignal?: AbortSignal;
   /** Called before each request that makes an object appear, once any parts are sent. If it throws, none appears. */
   readonly beforeCommit?: () => Promise<void>;

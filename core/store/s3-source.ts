@@ -12,7 +12,7 @@ import { type ObjectSource, type Pin, supersededError } from "./store.ts";
 const SAMPLE_BYTES = 256 * KiB;
 /** Reading through a gap of this size is quicker than a new request. */
 const SKIP_BYTES = MiB;
-/** How many response bodies in a row may break without delivering a byte. */
+/** Limit on consecutive responses whose bodies break before delivering a byte. */
 const FRUITLESS_TRIES = 5;
 
 interface Body {

@@ -41,7 +41,7 @@ export interface TableSource {
 export interface StoredColumn {
   readonly column: Column;
   readonly member: Member;
-  /** Counted from 0 within the member. */
+  /** The column's index within its node, counted from 0. */
   readonly index: number;
 }
 
@@ -54,7 +54,7 @@ export interface Catalog {
   readonly runId?: string;
 }
 
-/** A value that only describes the conversion. A later release may write one that this release does not know. */
+/** Schema for a value that is only informative. An unknown value is tolerated, since a later release may write one. */
 const descriptive = <Known>(schema: v.GenericSchema<unknown, unknown>) =>
   v.custom<Known>((value) => v.is(schema, value));
 
@@ -116,7 +116,7 @@ function objectAt(file: Hdf5File, path: string): [StoredObject, string | undefin
   return [object, attributesOf(object).optional("encoding-type", oneString)];
 }
 
-/** One at a time, so that a wide table's headers are not all in memory together. */
+/** Opens the nodes one at a time, so that a wide table's object headers are not all in memory together. */
 function* membersAt(file: Hdf5File, paths: readonly string[]): Generator<[Member, StoredObject]> {
   for (const path of paths) yield* openMembers(...objectAt(file, path));
 }
@@ -136,14 +136,15 @@ function columnsOf(member: Member, object: StoredObject, isAnndata: boolean): Na
     return [...cells].map((name) => ({ name: String(name), type, matrix: path }));
   }
   const sourceName = attributes.optional("source_name", oneString);
-  // anndata fixes the index's name, so there the attribute holds the column's own. Row numbers have none.
+  // anndata fixes the index dataset's name, so the column's own name is in an attribute. An index of row numbers has
+  // none.
   if (isAnndata && (path === ANNDATA.observations || path === ANNDATA.variables))
     return sourceName === undefined ? [] : [{ name: sourceName, type }];
   return [{ name: path.slice(path.lastIndexOf("/") + 1), type, ...(sourceName === undefined ? {} : { sourceName }) }];
 }
 
 /**
- * A matrix keeps the header's own names, which may repeat. A dataset's name comes first, and the others get a number.
+ * A matrix keeps the header's names, which may repeat. Datasets keep their names, and repeats in a matrix get a number.
  */
 function withUniqueNames(stored: readonly StoredColumn[]): StoredColumn[] {
   const all = new Set(stored.map(({ column }) => column.name));
@@ -159,7 +160,7 @@ function withUniqueNames(stored: readonly StoredColumn[]): StoredColumn[] {
   });
 }
 
-/** Rows appended to every column count, even where `NROWS` was left as it was. */
+/** The row count. It includes rows that another program appended to every column, even if it did not update `NROWS`. */
 function rowsOf(file: Hdf5File, declared: number, members: readonly Member[]): number {
   const rows = Math.max(declared, members[0]?.rows ?? declared);
   const odd = members.find((member) => member.rows !== rows);

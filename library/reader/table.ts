@@ -26,7 +26,7 @@ export interface BatchOptions {
   readonly end?: number;
   /** The columns to read, in this order. All of them by default. */
   readonly names?: readonly string[];
-  /** About how much memory a batch may take: 16 MiB by default. A larger row comes alone. */
+  /** About how much memory a batch may take: 16 MiB by default. A larger row gets a batch of its own. */
   readonly bytes?: number;
 }
 
@@ -43,14 +43,14 @@ export interface Table {
    * Returns one entry for each of `names`, or for each of `columns`.
    */
   read(start: number, end: number, names?: readonly string[]): ColumnValues[];
-  /** Rows in order, in flat memory. */
+  /** Reads the rows in order, in batches, so that memory does not grow with the table. */
   batches(options?: BatchOptions): Generator<Batch, void>;
   close(): void;
 }
 
 const BATCH_BYTES = 16 * MiB;
 
-/** Reads each member once, however many of its columns are wanted. */
+/** Reads each dataset or group once, however many of its columns are wanted. */
 function byMember<Result>(
   wanted: readonly StoredColumn[],
   read: (member: Member, indexes: readonly number[]) => Result[],
@@ -76,13 +76,15 @@ function readColumns(wanted: readonly StoredColumn[], start: number, end: number
 
 /**
  * Rows `start` up to `end` of these columns, as bytes and typed arrays, with no object for each cell.
- * The rows must be in the table, and few enough to hold: `rowRanges` cuts them so.
+ * The rows must be in the table, and few enough to hold in memory. `rowRanges` gives such ranges.
  */
 export function readCells(wanted: readonly StoredColumn[], start: number, end: number): Cells[] {
   return byMember(wanted, (member, indexes) => member.cells(start, end, indexes));
 }
 
-/** Cuts rows `start` up to `end` into ranges in which these columns take about `bytes`. A larger row comes alone. */
+/**
+ * Cuts rows `start` up to `end` into ranges in which these columns take about `bytes`. A larger row gets its own range.
+ */
 export function rowRanges(
   wanted: readonly StoredColumn[],
   start: number,
@@ -125,7 +127,7 @@ function tableOf(file: Hdf5File, { rows, stored, sources, settings }: Catalog): 
   };
 }
 
-/** A table, with what the commands tell about how it is stored. */
+/** A table, together with the details of its storage that the commands print. */
 export interface StoredTable {
   readonly table: Table;
   readonly catalog: Catalog;

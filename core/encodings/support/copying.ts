@@ -7,9 +7,9 @@ import type { FedDataset } from "../encoding.ts";
 
 /** A shard's row group, and its place in the output. */
 export interface RowGroup extends Frame {
-  /** For each column, the byte of the frame at which its cells start. */
+  /** For each column, the offset of its cells in the row group's bytes. */
   readonly starts: Uint32Array;
-  /** What must be added to the addresses in its references. */
+  /** The output address of the shard's heap, which must be added to the addresses in the row group's references. */
   readonly heapAddress: number;
   /** How many rows of the output come before it, and for each column how many items. */
   readonly rowsBefore: number;
@@ -56,7 +56,7 @@ export const firstColumnOf = ({ feed }: FedDataset): number => required(feed.col
 
 export const startOf = ({ starts }: RowGroup, column: number): number => starts[column] ?? missing("a column's start");
 
-/** For a column kept as bytes: where its text starts in the frame. */
+/** For a column kept as bytes: the offset of its text in the row group's bytes. */
 export const textStartOf = (group: RowGroup, column: number): number =>
   startOf(group, column) + padded(4 * group.count);
 

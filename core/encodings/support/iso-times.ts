@@ -43,7 +43,7 @@ function writeDate(bytes: Buffer, at: number, daysSince1970: number): void {
 }
 
 /**
- * A count of days is a date alone, unless it is in UTC. A gap is empty.
+ * Formats times. Counts of days are written as dates without a time, unless they are in UTC. A gap is empty.
  * Returns undefined if a time is outside the years 1 to 9999.
  * @param counts int64s
  */

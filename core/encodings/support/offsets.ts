@@ -1,4 +1,4 @@
-// An int64 dataset that says where each row's items start in another, and last where they all end.
+// An int64 dataset of offsets into another dataset: where each row's items start, and finally where the last row's end.
 import type { Hdf5File } from "../../hdf5/read/file.ts";
 import { KiB } from "../../job/limits.ts";
 import { missing, required } from "../../job/required.ts";

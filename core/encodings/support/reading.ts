@@ -10,12 +10,12 @@ import { MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Encoding, Member, StoredObject, StoredSize } from "../encoding.ts";
 
-/** The most that is read at once where it is only a step on the way to the result. */
+/** Limit on the size of an intermediate buffer while reading. */
 export const SLAB_BYTES = 4 * MiB;
 /** About what a JavaScript string costs besides its characters. */
 export const STRING_BYTES = 32;
 
-/** Whether the object is a dataset of this many dimensions, whose elements are text or are not. */
+/** Whether the object is a dataset with `rank` dimensions that holds text, or else numbers or booleans ("values"). */
 export function isDatasetOf({ dataset }: StoredObject, elements: "text" | "values", rank: number): boolean {
   return dataset?.shape.length === rank && (dataset.datatype.typeClass === TYPE_CLASS.string) === (elements === "text");
 }
@@ -50,7 +50,7 @@ export function arrayIn({ file, path: group }: StoredObject, name: string, expec
   throw file.damaged(`${path} is not a 1-D dataset of ${expected ?? "numbers"}`);
 }
 
-/** The room that these datasets take together, where that can be told. */
+/** The bytes that these datasets take in the file together, if that is known. */
 export function storedSizeOf(...datasets: Elements[]): StoredSize | undefined {
   let bytes = 0;
   for (const elements of datasets) {
@@ -61,7 +61,7 @@ export function storedSizeOf(...datasets: Elements[]): StoredSize | undefined {
   return { bytes, estimated: false };
 }
 
-/** A member with one column of text. */
+/** Builds the reader of a node that holds one column of text. */
 export function textMember(
   facts: Omit<Member, "type" | "columns" | "cells" | "read">,
   cellsOf: (start: number, end: number) => TextCells,
@@ -81,7 +81,7 @@ export function textMember(
   };
 }
 
-/** A member of numbers or booleans. */
+/** Builds the reader of a node that holds numbers or booleans. */
 export function numberMember(
   facts: Omit<Member, "cells" | "read">,
   cells: (start: number, end: number, columns: readonly number[]) => NumberCells[],
@@ -94,7 +94,7 @@ export function numberMember(
   };
 }
 
-/** Opens a 1-D dataset of a group, in the first of these encodings that it has. */
+/** Opens a 1-D dataset inside a group, with the first of these encodings that recognizes it. */
 export function openInside({ file, path: group }: StoredObject, name: string, ...encodings: Encoding[]): Member {
   const object = file.objectAt(`${group}/${name}`);
   const encoding = encodings.find((each) => each.recognizes(object));

@@ -8,7 +8,7 @@ import { type Heaps, REFERENCE } from "./heaps.ts";
 
 const ATTRIBUTE = { version: 0, flags: 1, nameSize: 2, datatypeSize: 4, dataspaceSize: 6, name: 8 } as const;
 
-/** A scalar comes as a list of one. Undefined for anything but text and 32- or 64-bit integers. */
+/** A scalar is returned as a list of one value. Undefined unless the attribute is text or 32- or 64-bit integers. */
 export type AttributeValue = string[] | number[] | undefined;
 
 const nameStart = (body: Buffer): number => ATTRIBUTE.name + (body.readUInt8(ATTRIBUTE.version) === 3 ? 1 : 0);
@@ -18,10 +18,10 @@ export function attributeName(body: Buffer): string {
   return body.toString("utf8", start, start + body.readUInt16LE(ATTRIBUTE.nameSize) - 1);
 }
 
-/** @param what names the attribute in a message */
+/** @param what the attribute's name in error messages */
 export function attributeValue(body: Buffer, heaps: Heaps, what: string): AttributeValue {
   const isPadded = body.readUInt8(ATTRIBUTE.version) === 1;
-  // A flag says that the datatype or the dataspace is kept elsewhere.
+  // A set flag means that the datatype or the dataspace is shared, and so stored outside this message.
   if (!isPadded && body.readUInt8(ATTRIBUTE.flags) !== 0) return undefined;
   const room = (field: number): number => (isPadded ? paddedTo8(body.readUInt16LE(field)) : body.readUInt16LE(field));
   const datatypeAt = nameStart(body) + room(ATTRIBUTE.nameSize);

@@ -1,4 +1,4 @@
-// A file's own bytes. Every address and length that leads here came from the file, and may be wrong.
+// Checked reads of a file's bytes. Addresses and lengths come from the file itself, so any of them may be wrong.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { ConversionError, codeOf } from "../../job/errors.ts";
 import { MiB } from "../../job/limits.ts";
@@ -7,7 +7,7 @@ import { checksum } from "../checksum.ts";
 
 export const WORD = 2 ** 32;
 export const CHECKSUM_BYTES = 4;
-/** Offsets into what is read at once then fit in 31 bits. */
+/** Limit on one read, so that offsets into its bytes fit in 31 bits. */
 const MAX_PIECE_BYTES = 2048 * MiB - 1;
 
 const OPEN_FAILURES: Readonly<Record<string, string>> = {
@@ -16,7 +16,9 @@ const OPEN_FAILURES: Readonly<Record<string, string>> = {
   EACCES: "cannot be read: permission denied",
 };
 
-/** An address or a size. One past 2^53 is rounded, and still lies past the end of any file. */
+/**
+ * Reads an address or a size. A value above 2^53 is rounded, which is harmless: it is still past the end of any file.
+ */
 export const u64At = (bytes: Buffer, at: number): number => bytes.readUInt32LE(at) + bytes.readUInt32LE(at + 4) * WORD;
 
 /** Undefined for the address that HDF5 calls undefined, which has every bit set. */
@@ -29,7 +31,7 @@ export function unsignedAt(bytes: Buffer, at: number, size: number): number {
   return size <= 4 ? bytes.readUIntLE(at, size) : bytes.readUInt32LE(at) + bytes.readUIntLE(at + 4, size - 4) * WORD;
 }
 
-/** As `subarray`, but a part that does not fit is a RangeError, as it is for Buffer's other reads. */
+/** Like `subarray`, but throws a RangeError if the range is out of bounds, as Buffer's read methods do. */
 export function partOf(bytes: Buffer, at: number, length: number): Buffer {
   if (at < 0 || at + length > bytes.length) throw new RangeError("a field is longer than its structure");
   return bytes.subarray(at, at + length);
@@ -69,7 +71,7 @@ export class FileBytes {
     );
   }
 
-  /** @param what a part of HDF5 that only another program would have used */
+  /** @param what an HDF5 feature that tsv2h5 never writes, so that another program must have added it */
   rewritten(what: string): ConversionError {
     return new ConversionError(
       "input",
@@ -77,7 +79,7 @@ export class FileBytes {
     );
   }
 
-  /** Runs a parser. A field that lies outside its structure is a RangeError there, and is reported as damage. */
+  /** Runs a parser, and reports a RangeError from it (a field outside its structure) as damage to the file. */
   parsing<Result>(what: string, parse: () => Result): Result {
     try {
       return parse();
@@ -86,7 +88,7 @@ export class FileBytes {
     }
   }
 
-  /** Memory for a piece of the file, with an ArrayBuffer of its own. It is not cleared. */
+  /** Allocates an uninitialized buffer to read into, with an ArrayBuffer of its own. */
   allocate(length: number): Buffer<ArrayBuffer> {
     if (length <= MAX_PIECE_BYTES) return Buffer.allocUnsafeSlow(length);
     throw new ConversionError("limit", `${this.label}: ${formatBytes(length)} is too much for one read`);
@@ -99,14 +101,14 @@ export class FileBytes {
     return bytes;
   }
 
-  /** A structure that opens with this signature. */
+  /** Reads a structure, and checks that it starts with this signature. */
   signedAt(signature: string, address: number, length: number): Buffer {
     const bytes = this.bytesAt(address, length);
     if (bytes.toString("latin1", 0, signature.length) === signature) return bytes;
     throw this.damaged(`the structure at byte ${address} does not start with ${signature}`);
   }
 
-  /** A structure that opens with this signature, and whose `length` bytes are followed by their checksum. */
+  /** Like `signedAt`, and also verifies the checksum that follows the structure's `length` bytes. */
   checkedAt(signature: string, address: number, length: number): Buffer {
     const bytes = this.signedAt(signature, address, length + CHECKSUM_BYTES);
     this.checkSum(address, bytes.subarray(0, length), bytes.readUInt32LE(length));

@@ -4,7 +4,8 @@ import { missing } from "../../job/required.ts";
 
 /**
  * Text, categories and times, as UTF-8. Row `r` is `bytes` from `starts[r]` up to `ends[r]`.
- * Other bytes may lie between the cells, and rows may share theirs. A time is in ISO 8601, and its gap is empty.
+ * Other bytes may lie between the cells, and several rows may point at the same bytes. Times are ISO 8601 text, and a
+ * missing time is empty.
  */
 export interface TextCells {
   readonly bytes: Buffer;
@@ -27,7 +28,7 @@ export function stringsOf({ bytes, starts, ends }: TextCells, strings: string[] 
   return strings;
 }
 
-/** Cuts null-padded strings of one width apart. */
+/** Splits fixed-width, null-padded strings into cells. */
 export function paddedCells(bytes: Buffer, width: number): TextCells {
   const rows = bytes.length / width;
   const [starts, ends] = [new Uint32Array(rows), new Uint32Array(rows)];

@@ -12,7 +12,7 @@ export interface Datatype {
   readonly isSigned: boolean;
   readonly isLittleEndian: boolean;
   readonly isVariableLength: boolean;
-  /** Only a compound has them. */
+  /** Present only for a compound datatype. */
   readonly fields?: readonly StoredField[];
 }
 
@@ -34,7 +34,7 @@ const PROPERTY_BYTES: Readonly<Record<number, number>> = {
 /** What follows a field's offset in version 1: room for the dimensions of an array. */
 const DIMENSIONS_BYTES = 28;
 
-/** Also returns where the datatype ends, which is NaN for a class that tsv2h5 has no use for. */
+/** Parses a datatype, and also returns the offset of its end. That is NaN for a class that tsv2h5 does not use. */
 function datatypeAt(message: Buffer, start: number): [Datatype, end: number] {
   const [version, typeClass] = [message.readUInt8(start) >> 4, message.readUInt8(start) & 0x0f];
   const [flags, size] = [message.readUInt16LE(start + DATATYPE.flags), message.readUInt32LE(start + DATATYPE.size)];
@@ -54,7 +54,7 @@ function datatypeAt(message: Buffer, start: number): [Datatype, end: number] {
     at += version < 3 ? paddedTo8(end + 1 - at) : end + 1 - at;
     return name;
   }
-  // The flags of a compound and of an enumeration are its count of members.
+  // The flags hold the number of fields of a compound, or the number of values of an enumeration.
   if (typeClass === TYPE_CLASS.compound) {
     const offsetBytes = version < 3 ? 4 : Math.ceil((32 - Math.clz32(size)) / 8);
     const fields = Array.from({ length: flags }, (): StoredField => {

@@ -18,7 +18,7 @@ function recordsOf(file: FileBytes, address: number): Buffer[] {
   const tree = file.checkedAt("BTHD", address, TREE.bytes);
   const [recordBytes, depth] = [tree.readUInt16LE(TREE.recordBytes), tree.readUInt16LE(TREE.depth)];
   const room = tree.readUInt32LE(TREE.nodeBytes) - NODE_RECORDS - CHECKSUM_BYTES;
-  // Each count takes as few bytes as the most that it could be.
+  // Each count is stored in the fewest bytes that can hold its largest possible value.
   let maxBelow = Math.floor(room / recordBytes);
   const countBytes = bytesToCount(maxBelow);
   const childBytes = [0];
@@ -68,7 +68,7 @@ const BLOCK_OFFSET = 13;
 const HUGE_ID = 0x10;
 const HUGE = { address: 0, length: 8, key: 16 } as const;
 
-/** Returns a function that gives the object whose id starts some bytes. */
+/** Opens a fractal heap. Returns a function that looks up an object, given a buffer that starts with its id. */
 function fractalHeap(file: FileBytes, address: number): (id: Buffer) => Buffer {
   const heap = file.checkedAt("FRHP", address, HEAP.bytes);
   const [idBytes, width] = [heap.readUInt16LE(HEAP.idBytes), heap.readUInt16LE(HEAP.width)];
@@ -118,7 +118,7 @@ function fractalHeap(file: FileBytes, address: number): (id: Buffer) => Buffer {
 //   info message   u8 0 | u8 flags | the highest creation order, if flagged | u64 the heap | u64 the tree
 const INFO = { flags: 1, optional: 2 } as const;
 const HAS_CREATION_ORDER = 0x01;
-/** `idAt` is where a record of the tree has the message's id. */
+/** `idAt` is the offset of the message's heap id within a B-tree record. */
 const KINDS = {
   link: { info: MESSAGE_TYPE.linkInfo, orderBytes: 8, idAt: 4 },
   attribute: { info: MESSAGE_TYPE.attributeInfo, orderBytes: 2, idAt: 0 },

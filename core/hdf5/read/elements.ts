@@ -9,15 +9,15 @@ export interface Elements {
   readonly isFiltered: boolean;
   /** Whole rows, as the bytes that the file holds, in an ArrayBuffer of their own. Rows never written are zeros. */
   read(start: number, end: number): Buffer<ArrayBuffer>;
-  /** Given for variable-length text whose references cannot be read. It then takes the place of `read`. */
+  /** Replaces `read` for variable-length text whose heap references cannot be read directly. */
   readText?(start: number, end: number): TextCells;
-  /** Given where they are read straight from the file. */
+  /** Present if the elements are read straight from the file, and not through h5wasm. */
   readonly extents?: Extents;
-  /** The room that they take in the file, where that can be told. */
+  /** The bytes that the elements take in the file, if that is known. */
   storedBytes(): number | undefined;
 }
 
-/** Deflate shrinks nothing by more than this. */
+/** The highest compression ratio that deflate can reach. */
 export const GREATEST_RATIO = 1032;
 
 export class StoredElements implements Elements {

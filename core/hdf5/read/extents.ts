@@ -1,4 +1,4 @@
-// Where a dataset's chunks lie. ../chunk-index.ts draws their index.
+// Finds a dataset's chunks in the file. ../chunk-index.ts has a diagram of their index.
 import { CHILD_BYTES, KEY, NODE } from "../chunk-index.ts";
 import { type FileBytes, u64At } from "./bytes.ts";
 
@@ -73,7 +73,7 @@ export function chunkIndex(file: FileBytes, path: string, root: number, rank: nu
   };
 }
 
-/** Whether an index starts with two chunks of the same rows, as it does where chunks hold only some of the columns. */
+/** Whether the index's first two chunks cover the same rows, which means that each chunk holds only some columns. */
 export function startsWithTiles(file: FileBytes, root: number, rank: number): boolean {
   const keyBytes = keyBytesFor(rank);
   const secondKey = NODE.bytes + keyBytes + CHILD_BYTES;

@@ -14,7 +14,7 @@ import { LibraryFile } from "./library.ts";
 import { storedElements } from "./storage.ts";
 import { rootAddress } from "./superblock.ts";
 
-/** As many as HDF5 follows. */
+/** The longest chain of soft links that is followed. HDF5 has the same limit. */
 const MAX_SOFT_LINKS = 16;
 
 export interface StoredDataset {
@@ -33,7 +33,7 @@ export interface StoredObject {
   readonly dataset: StoredDataset | undefined;
 }
 
-/** Ends a first attempt to open objects, when one of them has elements that only h5wasm can read. */
+/** Thrown inside `opening` when a dataset can be read only by h5wasm, which has not been loaded yet. */
 class LibraryNeeded extends Error {}
 
 export class Hdf5File extends FileBytes {

@@ -36,7 +36,10 @@ export function filtersIn(message: Buffer): Filter[] {
 
 export const canUndo = ({ id }: Filter): boolean => id === DEFLATE || id === SHUFFLE;
 
-/** Fletcher's checksum, szip, n-bit and scale-offset. None has one parameter, as a deflate with a damaged id would. */
+/**
+ * Whether h5wasm should undo the filter: Fletcher-32, szip, n-bit or scale-offset. None of these has exactly one
+ * parameter, so such a filter is deflate with a damaged id.
+ */
 export const libraryCanUndo = ({ id, parameters }: Filter): boolean => id >= 3 && id <= 6 && parameters !== 1;
 
 function unshuffle(shuffled: Buffer, elementBytes: number): Buffer {
@@ -51,7 +54,7 @@ function unshuffle(shuffled: Buffer, elementBytes: number): Buffer {
 }
 
 /**
- * A chunk's elements, which should take `chunkBytes`. Throws zlib's error if it cannot be inflated.
+ * Undoes a chunk's filters. The result should have `chunkBytes` bytes. Throws zlib's error if it cannot be inflated.
  * @param skipped a bit for each filter that the chunk did not go through
  */
 export function unfilter(stored: Buffer, filters: readonly Filter[], skipped: number, chunkBytes: number): Buffer {

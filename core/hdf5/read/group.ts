@@ -47,7 +47,7 @@ function symbolTable(file: FileBytes, message: Buffer): Map<string, Target> {
       links.set(nameAt(u64At(symbols, at + SYMBOL.name)), target);
     }
   }
-  // A set visits each node once, even where damage has made a circle of them.
+  // Iterating over a set visits each node once, even if damage has made the nodes form a cycle.
   const nodes = new Set([u64At(message, 0)]);
   for (const address of nodes) {
     const node = file.signedAt("TREE", address, NODE.bytes);

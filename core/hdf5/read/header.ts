@@ -1,4 +1,5 @@
-// The messages of an object header. ../object-header.ts draws version 1, and ../write/groups.ts version 2.
+// Reads an object header's messages. ../object-header.ts has a diagram of version 1, and ../write/groups.ts of version
+// 2.
 import { MiB } from "../../job/limits.ts";
 import { MESSAGE_TYPE } from "../object-header.ts";
 import { CHECKSUM_BYTES, type FileBytes, partOf, u64At, unsignedAt } from "./bytes.ts";
@@ -17,11 +18,11 @@ const VERSION_1 = { messages: 2, size: 8, bytes: 16, messageBody: 8 } as const;
 const VERSION_2 = { signature: "OHDR", continuation: "OCHK", flags: 5, optional: 6, messageBody: 4 } as const;
 const FLAG = { sizeBytes: 0x03, creationOrder: 0x04, limits: 0x10, times: 0x20 } as const;
 const OPTIONAL_BYTES = { creationOrder: 2, limits: 4, times: 16 } as const;
-/** In a message's flags: its body only says where the real one is. */
+/** Flag of a shared message, whose body is only a pointer to the real message. */
 const IS_SHARED = 0x02;
 /** Most headers are shorter than this, and so take one read. */
 const USUAL_BYTES = 512;
-/** Blocks that lead to each other in a circle pass this. */
+/** Limit on a header's size. It stops the reading if damaged continuation blocks form a cycle. */
 const MAX_BYTES = 64 * MiB;
 
 interface Form {

@@ -4,8 +4,9 @@
 //   collection   "GCOL" | u8 1 | 3 × u8 0 | u64 size | objects …
 //   object       u16 index | u16 reference count | u32 0 | u64 length | bytes, padded to 8
 //
-// The kernel numbers a cell by its place: the index is its offset in the collection ÷ 16, and a reference count of 256
-// says so. Such cells are read where they should be, many at once. Any other is found by walking its collection.
+// The kernel sets an object's index to its offset in the collection ÷ 16, and marks such objects with a reference count
+// of 256. Their addresses follow from their references, so many can be read at once. Any other object is found by
+// scanning its collection.
 import { MiB } from "../../job/limits.ts";
 import { missing } from "../../job/required.ts";
 import { type FileBytes, paddedTo8, u64At, WORD } from "./bytes.ts";
@@ -14,10 +15,12 @@ import type { TextCells } from "./cells.ts";
 export const REFERENCE = { length: 0, collection: 4, index: 12, bytes: 16 } as const;
 const COLLECTION = { signature: "GCOL", size: 8, bytes: 16 } as const;
 const OBJECT = { index: 0, length: 8, bytes: 16 } as const;
-/** Objects start at multiples of this, so a cell lies where its index says or this much later. */
+/**
+ * Objects start at multiples of this. An index counts in 16 bytes, so an object may start this far after index × 16.
+ */
 const ALIGNMENT = 8;
 const NUMBERED_BY_PLACE = 256 << 16;
-/** Cells with no more than this between them share a read. It spans one collection's end and the next one's start. */
+/** Cells at most this far apart are fetched in one read. It is enough to cross from one collection into the next. */
 const LONGEST_GAP = 64;
 const REMEMBERED_BYTES = 2 * MiB;
 const MAX_UNCHECKED_BYTES = 64 * MiB;
@@ -25,7 +28,7 @@ const MAX_UNCHECKED_BYTES = 64 * MiB;
 /** The room that a cell takes in a heap. */
 export const heapBytes = (length: number): number => OBJECT.bytes + paddedTo8(length);
 
-/** Words of a reference or of an object's header, which are aligned to 4 bytes wherever they are read. */
+/** Views references or object headers as 32-bit words. They are always read to addresses that are multiples of 4. */
 const wordsOf = (bytes: Buffer): Uint32Array => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
 const wordAt = (words: Uint32Array, byte: number): number => words[byte >> 2] ?? missing("a word of a structure");
 const doubleWordAt = (words: Uint32Array, byte: number): number => wordAt(words, byte) + wordAt(words, byte + 4) * WORD;
@@ -45,14 +48,14 @@ function textStart(collection: Collection | undefined, index: number, length: nu
   return wordAt(collection.words, object + OBJECT.length) === length ? object + OBJECT.bytes : undefined;
 }
 
-/** A stretch of the file, and where it goes among the bytes of some cells. */
+/** A range of the file to read, and its offset in the buffer that receives the cells. */
 interface Stretch {
   readonly address: number;
   readonly at: number;
   length: number;
 }
 
-/** Gathers pieces of the file that lie close together, in order, into as few stretches as can be. */
+/** Merges nearby ranges of the file, added in ascending order, into as few reads as possible. */
 class Stretches {
   private last: Stretch = { address: 0, at: 0, length: 0 };
   readonly all: Stretch[] = [this.last];
@@ -61,7 +64,7 @@ class Stretches {
     return this.last.at + this.last.length;
   }
 
-  /** Returns where the piece goes. That is a multiple of 8, if every length is. */
+  /** Returns the range's offset in the receiving buffer. It is a multiple of 8 if every length is. */
   add(address: number, length: number): number {
     let offset = address - this.last.address;
     if (offset < 0 || offset > this.last.length + LONGEST_GAP || (offset & 7) !== 0) {
@@ -100,7 +103,7 @@ export class Heaps {
     return this.cellsByPlace(words) ?? this.cellsByWalking(words, path, firstRow);
   }
 
-  /** Undefined unless every cell is numbered by its place. */
+  /** Fast path. Returns undefined unless every object's index gives its offset, as in what the kernel writes. */
   private cellsByPlace(references: Uint32Array): TextCells | undefined {
     const rows = references.byteLength / REFERENCE.bytes;
     const [starts, ends, stretches] = [new Uint32Array(rows), new Uint32Array(rows), new Stretches()];
@@ -112,7 +115,7 @@ export class Heaps {
       if (collection === 0 || address + room > this.file.size) return undefined;
       starts[row] = stretches.add(address, room);
     }
-    // A damaged length must be found before much memory is taken for it.
+    // A damaged length could ask for a huge buffer, so large reads take the slow path, which checks lengths first.
     if (stretches.bytes > MAX_UNCHECKED_BYTES) return undefined;
     const bytes = this.read(stretches);
     const words = wordsOf(bytes);
@@ -182,7 +185,7 @@ export class Heaps {
     for (let at: number = COLLECTION.bytes; at + OBJECT.bytes <= size; ) {
       const index = wordAt(words, at + OBJECT.index) & 0xffff;
       const length = doubleWordAt(words, at + OBJECT.length);
-      // Object 0 is the spare room, and its length counts its own header.
+      // Object 0 is the free space, and its length includes its own header.
       const room = index === 0 ? length : heapBytes(length);
       if (room < OBJECT.bytes || at + room > size) return undefined;
       if (index > 0) objects[index] = at;

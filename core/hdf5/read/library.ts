@@ -13,7 +13,7 @@ import { rowBatches } from "./row-batches.ts";
 type Library = Awaited<H5wasm["ready"]>;
 
 const POINTER_BYTES = 4;
-/** The most that is asked of h5wasm at once, since its memory never shrinks. */
+/** Limit on one read through h5wasm, since its memory never shrinks. */
 const MAX_ASKED_BYTES = 8 * MiB;
 
 export class LibraryFile {
@@ -69,7 +69,7 @@ export class LibraryFile {
     });
   }
 
-  /** Reads a slab from row `start` on into `length` bytes of h5wasm's memory, which last as long as `use` takes. */
+  /** Reads rows from `start` on into `length` bytes of h5wasm's memory, which stay valid until `use` returns. */
   private withRows<Result>(
     path: string,
     start: number,

@@ -1,16 +1,16 @@
 import { missing } from "../../job/required.ts";
 
-/** Something whose rows differ in size, and which can tell their sizes without reading them. */
+/** Text whose cells differ in length, and whose lengths can be looked up without reading the text. */
 interface Weighable {
   textLengths?(start: number, end: number): ArrayLike<number>;
 }
 
-/** How many rows are weighed at once. */
+/** How many rows' lengths are looked up at once. */
 const WINDOW_ROWS = 65_536;
 
 /**
  * Cuts rows `start` up to `end` into batches of at most `budget` bytes, or of one row where that is larger.
- * A row weighs `rowBytes`, and the lengths of its cells in `members`.
+ * A row's size is `rowBytes` plus the lengths of its cells in `nodes`.
  */
 export function* rowBatches(
   start: number,

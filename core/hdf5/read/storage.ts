@@ -1,7 +1,8 @@
-// How a dataset's header says that its elements are stored.
+// Finds out from a dataset's header how its elements are stored.
 //
-// Another program may have rewritten the dataset in a way that only h5wasm reads. h5wasm leaks descriptors after an
-// error, so damage must not pass for that: each such way is recognized by more than one field.
+// Another program may have rewritten the dataset in a form that only h5wasm reads. h5wasm leaks file descriptors after
+// an error, so a damaged dataset must not be mistaken for such a form. Each form is therefore recognized by several
+// fields.
 import { CHUNKED, CONTIGUOUS, LAYOUT, MESSAGE_TYPE } from "../object-header.ts";
 import { addressAt, type FileBytes, partOf, u64At } from "./bytes.ts";
 import { productOf } from "./datatype.ts";

@@ -5,7 +5,10 @@ import { type FileBytes, u64At } from "./bytes.ts";
 const SIGNATURE = "\x89HDF\r\n\x1a\n";
 const VERSION = SIGNATURE.length;
 const CHECKED = { sizes: 9, end: 28, root: 36, bytes: 44, hasChecksum: true };
-/** By version: where the sizes of addresses and of lengths are, the file's end, and the root's object header. */
+/**
+ * For each superblock version, the offsets of three fields: the sizes of addresses and lengths, the end-of-file
+ * address, and the root group's address.
+ */
 const SUPERBLOCKS = [
   { sizes: 13, end: 40, root: 64, bytes: 72, hasChecksum: false },
   { sizes: 13, end: 44, root: 68, bytes: 76, hasChecksum: false },

@@ -19,7 +19,7 @@ export function elementTypeOf({ typeClass, size, isSigned, isLittleEndian }: Dat
   });
 }
 
-/** The value of each pattern of 16 bits, for the types whose arrays hold bits. */
+/** Lookup tables from 16 bits to their value, for types such as float16 that are held as raw bits. */
 const valueTables = new Map<ColumnType, Float32Array>();
 
 export function numbersOf(type: ColumnType, bytes: ArrayBuffer): NumberArray {

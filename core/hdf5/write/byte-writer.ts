@@ -1,7 +1,7 @@
 import { writeU64 } from "../addresses.ts";
 import { checksum } from "../checksum.ts";
 
-/** Writes little-endian fields one after another. Where it holds a whole file, `length` is the next field's address. */
+/** Writes little-endian fields one after another. When it writes a whole file, `length` is the next field's address. */
 export class ByteWriter {
   length = 0;
   #buffer = Buffer.allocUnsafe(128);
@@ -11,7 +11,7 @@ export class ByteWriter {
     return this.#buffer.subarray(0, this.length);
   }
 
-  /** Returns where the next `bytes` bytes start. */
+  /** Reserves the next `bytes` bytes, and returns their offset. */
   #take(bytes: number): number {
     const start = this.length;
     this.length += bytes;

@@ -35,7 +35,7 @@ function contiguousLayout(address: number | undefined, bytes: number): Buffer {
   return new ByteWriter().u8(3, CONTIGUOUS).u64(address).u64(bytes).written;
 }
 
-/** A chunk has one more dimension than its dataset, which is an element's bytes. */
+/** HDF5 gives a chunk one more dimension than its dataset. The last one is the size of an element in bytes. */
 function chunkedLayout(chunkSizes: readonly number[]): Buffer {
   const message = new ByteWriter().u8(3, CHUNKED, chunkSizes.length).u64();
   for (const size of chunkSizes) message.u32(size);
@@ -76,7 +76,10 @@ function writeHeader(
   return { header, layout };
 }
 
-/** Writes a dataset that has its shape and no cells. `cellsField` is where their address, or their index's, must go. */
+/**
+ * Writes a dataset with its shape and no cells. `cellsField` is the offset of the field that must later receive the
+ * address of the cells or of their chunk index.
+ */
 export function writeDataset(
   file: ByteWriter,
   heap: TextHeap,

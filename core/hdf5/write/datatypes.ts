@@ -20,7 +20,7 @@ const NULL_TERMINATED_STRING = 0x01;
 const UTF8 = 1;
 const EXPONENT_BITS: Readonly<Record<number, number>> = { 2: 5, 4: 8, 8: 11 };
 
-/** After the start come the first bit and the number of bits, each a u16. */
+/** A datatype that uses all its bits. Its properties are the bit offset and the precision, each a u16. */
 function allBits(typeClass: number, flags: readonly [number, number], bytes: number): ByteWriter {
   return new ByteWriter()
     .u8(typeClass, ...flags, 0)
@@ -44,7 +44,9 @@ function floatType(bytes: number): Buffer {
 const fixedTextType = (bytes: number): Buffer =>
   new ByteWriter().u8(CLASS.string, NULL_PADDED_UTF8, 0, 0).u32(bytes).written;
 
-/** The enumeration that h5py reads as numpy's bool: two members over int8, with their names and then their values. */
+/**
+ * The enumeration that h5py reads as numpy's bool: FALSE and TRUE over int8. Both names come first, then both values.
+ */
 function booleanType(): Buffer {
   const start = new ByteWriter().u8(CLASS.enum, 2, 0, 0).u32(1).bytes(integerType(1, true));
   return start.text("FALSE\0\0\0TRUE\0\0\0\0").u8(0, 1).written;
@@ -75,7 +77,7 @@ function fieldType({ type, elementBytes }: Field): Buffer {
   return hdf5Class === "enum" ? allBits(CLASS.bitfield, [0, 0], elementBytes).written : elementType(type);
 }
 
-/** Version 3. Each member has its name, a NUL, its offset and its datatype. */
+/** A version 3 compound. Each field has its name, a NUL, its offset and its datatype. */
 function recordType(fields: readonly Field[], size: number): Buffer {
   const message = new ByteWriter().u8(CLASS.compound).u16(fields.length).u8(0).u32(size);
   let offset = 0;
@@ -93,10 +95,12 @@ export function datatypeOf({ type, isFixedWidth, elementBytes, fields }: Dataset
 
 /** A message of an object header has a 16-bit size. */
 const MAX_MESSAGE_BYTES = 65_000;
-/** What a text member takes, apart from its name, in a version 1 compound: the kind that h5py writes for a copy. */
+/**
+ * The bytes of a text field, apart from its name, in a version 1 compound. h5py writes that version when it copies one.
+ */
 const MEMBER_BYTES = 40;
 
-/** How many of the fields with these names, from the first on, one compound has room for. */
+/** How many of these fields, counted from the first, fit in one compound datatype. */
 export function fieldsThatFit(names: readonly string[]): number {
   let bytes = 0;
   const tooMany = names.findIndex((name) => {

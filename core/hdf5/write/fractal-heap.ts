@@ -1,5 +1,6 @@
-// A fractal heap, where a large group keeps its links or its attributes. HDF5 would double its blocks row by row. This
-// one is made wide enough for all of them to stand in the first row, so that they have one size and one parent.
+// A fractal heap, where a large group keeps its links or its attributes. HDF5 arranges a heap's blocks in a table whose
+// rows double in block size. Here the table is wide enough for all blocks to fit in its first row, so that they have
+// one size and one parent.
 //
 //   direct block     "FHDB" | u8 0 | u64 the header | its offset in the heap | checksum | objects
 //   indirect block   "FHIB" | u8 0 | u64 the header | its offset in the heap | u64 for each direct block | checksum
@@ -12,13 +13,13 @@ import { writeRecordTree } from "./record-tree.ts";
 
 const HEADER_BYTES = 146;
 const HAS_CHECKSUMS = 2;
-/** A larger object is huge. */
+/** A larger object is what HDF5 calls "huge", and is stored outside the blocks. */
 const MAX_IN_BLOCK = 4096;
 const HUGE = 0x10;
 const HUGE_OBJECTS_TREE = 1;
 const LEAST_BLOCK = 8192;
 const LEAST_WIDTH = 4;
-/** Blocks are made larger where there would be more full ones than this, since the width is a u16. */
+/** If more blocks than this would be needed, they are made larger, since the table's width is a u16. */
 const MAX_BLOCKS = 4096;
 
 const sumOfLengths = (objects: readonly Buffer[]): number => objects.reduce((sum, { length }) => sum + length, 0);
@@ -71,7 +72,7 @@ export function writeFractalHeap(
     written.writeUInt32LE(checksum(written), checksumField);
     return file.bytes(written).length - blockBytes;
   });
-  // The row has room for one more block, which is where HDF5 goes on if the file is edited.
+  // The row has room for one more block, which HDF5 uses if the file is edited later.
   const width = powerOfTwoFrom(Math.max(LEAST_WIDTH, blocks.length + 1));
   const rootRows = blocks.length > 1 ? 1 : 0;
   const root = rootRows ? file.length : blockAddresses[0];
@@ -84,9 +85,9 @@ export function writeFractalHeap(
   const spannedBlocks = rootRows ? width : blocks.length;
   const freeBytes = spannedBlocks * (blockBytes - checksumField - 4) - managedBytes;
   const header = new ByteWriter().text("FRHP").u8(0).u16(idBytes).u16(0).u8(HAS_CHECKSUMS).u32(MAX_IN_BLOCK);
-  // The last huge object's number, and their tree. The free room, which no list describes.
+  // The last huge object's id, the B-tree of huge objects, the amount of free space, and no free-space manager.
   header.u64(hugeRecords.length).u64(hugeTree).u64(freeBytes).u64();
-  // The room that the root spans, how much of it has blocks, and the next block's offset.
+  // The heap space that the root block covers, how much of it is allocated, and the next block's offset.
   header
     .u64(spannedBlocks * blockBytes)
     .u64(blocks.length * blockBytes)
@@ -98,7 +99,7 @@ export function writeFractalHeap(
     .u64(hugeRecords.length)
     .u64(0)
     .u64(0);
-  // The first and the largest size of a block, the bits of an offset, and the rows of a new root and of this one.
+  // The starting and the largest block size, the bits in a heap offset, and the root's starting and current row count.
   header
     .u16(width)
     .u64(blockBytes)

@@ -39,7 +39,7 @@ interface Entry {
 /** How links differ from attributes. */
 interface EntryKind {
   readonly message: number;
-  /** The message that says where they are, and the size of its count of them. */
+  /** The type of the message that says where the entries are stored, and the size of its count field. */
   readonly infoMessage: number;
   readonly countBytes: number;
   readonly heapOffsetBytes: number;

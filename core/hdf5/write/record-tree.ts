@@ -22,7 +22,7 @@ const PERCENT_TO_MERGE = 40;
 export function writeRecordTree(file: ByteWriter, type: number, records: readonly Buffer[]): number {
   const recordBytes = required(records[0], "a tree's first record").length;
   const inLeaf = Math.floor((NODE_BYTES - FRAME_BYTES) / recordBytes);
-  // For each depth, the most records that a node and those under it hold. The sizes of the counts follow from these.
+  // For each depth, the most records that a subtree can hold. These decide how many bytes each count field takes.
   const capacities = [inLeaf];
   const capacityAt = (depth: number): number => required(capacities[depth], "a tree's capacity");
   const totalBytesAt = (depth: number): number => (depth === 0 ? 0 : bytesFor(capacityAt(depth)));
@@ -34,7 +34,7 @@ export function writeRecordTree(file: ByteWriter, type: number, records: readonl
   }
 
   function writeNode(depth: number, from: number, to: number): { address: number; own: number; total: number } {
-    // The children get equal shares, and the record between each two stays in this node.
+    // The records are divided evenly among the children. One record between each pair of children stays in this node.
     const count = depth === 0 ? 0 : Math.ceil((to - from + 1) / (capacityAt(depth - 1) + 1));
     const startOf = (child: number): number => from + Math.floor(((to - from + 1) * child) / count);
     const children = Array.from({ length: count }, (_, child) =>

@@ -15,18 +15,20 @@ export interface Skeleton {
 }
 
 export const SUPERBLOCK = { endOfFile: 40, bytes: 96 } as const;
-/** The sizes of the nodes of an old-style group, should an edit add one. These are HDF5's defaults. */
+/** B-tree node sizes for old-style groups, used only if a later edit adds such a group. These are HDF5's defaults. */
 const GROUP_LEAF_K = 4;
 const GROUP_INTERNAL_K = 16;
-/** A very wide table takes seconds, and must still hear a signal. */
+/**
+ * The writer yields to the event loop after this many nodes, so that a signal is handled even for a very wide table.
+ */
 const NODES_AT_A_TIME = 2000;
 
-/** Version 0, which has no checksum, so that the graft can move the file's end. */
+/** A version 0 superblock. It has no checksum, so graft.ts can change its end-of-file address in place. */
 function superblock(root: number, endOfFile: number): Buffer {
   // After the signature come five versions and spare bytes, and then the sizes of an address and of a length.
   const block = new ByteWriter().u8(0x89).text("HDF\r\n\x1a\n").zeros(5).u8(8, 8, 0);
   block.u16(GROUP_LEAF_K).u16(GROUP_INTERNAL_K).u32(0);
-  // The base address, no list of free space, the end, and no driver's block. Then the root's entry, which has no name.
+  // Four addresses: the base, free-space info (none), end of file and driver info (none). Then the root group's entry.
   block.u64(0).u64().u64(endOfFile).u64().u64(0).u64(root);
   return block.zeros(SUPERBLOCK.bytes - block.length).written;
 }
@@ -52,7 +54,7 @@ export async function buildSkeleton({ attributes, nodes }: Structure, signal?: A
     else members.set(node.path, []);
   }
 
-  // A link holds an address, so each group is written after its members.
+  // A link holds an address, so each group is written after its children.
   const writeTree = (group: Node): number => {
     const links = required(members.get(group.path), "a group's members").map(
       (node): Link => ({ name: nameOf(node), address: headers.get(node) ?? writeTree(node) }),

@@ -9,7 +9,7 @@ export const LEAST_COLLECTION = 4096;
 export class TextHeap {
   readonly #file: ByteWriter;
   #collection = 0;
-  /** The addresses of the collection's spare room and of its end. */
+  /** The addresses at which the current collection's free space starts and ends. */
   #spare = 0;
   #end = 0;
   #objects = 0;
@@ -18,7 +18,10 @@ export class TextHeap {
     this.#file = file;
   }
 
-  /** Adds `text` to the file, and its reference to `target`. No two share an object, which HDF5 frees on an edit. */
+  /**
+   * Adds `text` to the heap, and its reference to `target`. Equal texts get separate objects, because HDF5 frees an
+   * object when its reference is overwritten.
+   */
   store(text: string, target: ByteWriter): void {
     const length = Buffer.byteLength(text);
     const size = HEADER.bytes + Math.ceil(length / 8) * 8;
@@ -28,7 +31,7 @@ export class TextHeap {
     writeU64(file, this.#spare + HEADER.size, length);
     file.write(text, this.#spare + HEADER.bytes);
     this.#spare += size;
-    // The spare room is object 0, whose length counts its own header.
+    // The free space is object 0, whose length includes its own header.
     writeU64(file, this.#spare + HEADER.size, this.#end - this.#spare);
     target.u32(length).u64(this.#collection).u32(this.#objects);
   }

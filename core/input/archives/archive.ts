@@ -13,13 +13,13 @@ export interface ReleasableSource extends Source {
 
 /** One file in an archive. Folders are left out. */
 export interface Member {
-  /** As the archive gives it. It is text, and may be no usable path. */
+  /** The name as the archive stores it. It may not be a safe or valid path. */
   readonly name: string;
-  /** Once it is out of the archive. */
+  /** The uncompressed size. */
   readonly size: number;
   /** False for a link, a device and the like, which are never read. */
   readonly isFile: boolean;
-  /** Where it starts in the archive, counted in the tar itself if that is compressed. */
+  /** Its offset in the archive. In a compressed tar, this is an offset in the decompressed bytes. */
   readonly position: number;
   /** Its CRC-32, where the archive has one. */
   readonly checksum?: number;
@@ -36,11 +36,11 @@ export interface Archive {
   readonly access: "direct" | "by member" | "in order";
   /** In the archive's order. Throws if the archive is cut short or damaged. */
   members(): AsyncGenerator<Member>;
-  /** Frees what reading has taken. The archive can still be read afterwards. */
+  /** Releases any decoder or connection. The archive can still be read afterwards. */
   close(): Promise<void>;
 }
 
-/** Folders and links count too. */
+/** Limit on an archive's entries, including folders and links. */
 export const MAX_MEMBERS = 100_000;
 
 export function tooManyMembers(): ConversionError {

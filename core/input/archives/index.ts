@@ -1,4 +1,4 @@
-// Recognizes an archive. The code that reads one is loaded only then.
+// Recognizes an archive. The code that reads zip or tar is loaded only once one is found.
 import { ConversionError } from "../../job/errors.ts";
 import { KiB } from "../../job/limits.ts";
 import { type Source, slice } from "../../job/source.ts";
@@ -13,7 +13,9 @@ const ZIP_END_BYTES = 22;
 const ZIP_RECORD = /^504b(0304|0506|0708)/;
 /** `ustar` at byte 257, or else the octal checksum at byte 148, which the oldest tars have too. */
 const TAR_START = /^.{514}7573746172(00|202000)|^.{198}00.{96}(3[0-7]|20){6}0020/;
-/** These are zips too. Reading one as a table says what to do with it, even if it is damaged. */
+/**
+ * Workbooks are zips too. They are not treated as archives, so that even a damaged one gets the error about workbooks.
+ */
 const WORKBOOK_NAME = /\.(xls[xmb]|ods)$/i;
 
 async function codecFor(source: Source) {
@@ -25,7 +27,7 @@ export async function archiveKindOf(source: Source, name: string): Promise<Archi
   const start = (await slice(source, 0, TAR_HEADER_BYTES)).toString("hex");
   if (TAR_START.test(start)) return "tar";
   if (ZIP_RECORD.test(start)) return WORKBOOK_NAME.test(name) ? undefined : "zip";
-  // The last piece of a split zip starts anywhere, even in a table's text.
+  // The last file of a split zip has no signature at its start, so it is recognized by its end.
   const end = /\.zip$/i.test(name)
     ? await slice(source, Math.max(0, source.size - ZIP_END_BYTES), source.size)
     : undefined;

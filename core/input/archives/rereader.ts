@@ -1,6 +1,8 @@
 import { MiB } from "../../job/limits.ts";
 
-/** One run through the stream, with its latest pieces: the bytes from `start` up to `end`. */
+/**
+ * One reading of the stream from its start. It keeps its latest pieces, which hold the bytes from `start` up to `end`.
+ */
 interface Pass {
   readonly pieces: AsyncGenerator<Buffer>;
   readonly held: Buffer[];
@@ -12,23 +14,25 @@ interface Pass {
 const LOOKBACK_BYTES = 8 * MiB;
 
 /**
- * Reads at any position in a stream that can only be started again. Reading forwards, or a little way back, costs
+ * Gives random access to a stream that can only be read from its start. Reading forwards, or a little way back, costs
  * nothing extra. Reading further back starts another pass.
  */
 export class Rereader {
   readonly #start: () => AsyncGenerator<Buffer>;
   readonly #maxPasses: number;
-  /** The one that was used last comes last. */
+  /** Ordered from least to most recently used. */
   #passes: Pass[] = [];
   #queue: Promise<unknown> = Promise.resolve();
 
-  /** @param maxPasses how many to keep. With several, a second reading of each member need not start from the top. */
+  /**
+   * @param maxPasses how many passes to keep open. With several, reading each member twice need not restart the stream.
+   */
   constructor(start: () => AsyncGenerator<Buffer>, maxPasses = 1) {
     this.#start = start;
     this.#maxPasses = maxPasses;
   }
 
-  /** Returns how many bytes it put in `into`: fewer than fit only at the stream's end. */
+  /** Returns the number of bytes read, which is less than `into.length` only at the stream's end. */
   read(into: Uint8Array, position: number): Promise<number> {
     return this.#inTurn(async () => {
       const pass = await this.#takePass(position);

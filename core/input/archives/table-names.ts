@@ -20,7 +20,9 @@ const DOCUMENTS = [
 /** What Windows, macOS and Office leave in a folder. */
 const SYSTEM_FILE = /^(Thumbs\.db|desktop\.ini|Icon\r|~\$.*)$/i;
 
-/** The folders and the file that a name stands for, less whatever could lead out of the folder that they are put in. */
+/**
+ * Splits a name into its folders and file name, dropping anything that could escape the output folder, such as `..`.
+ */
 export function segmentsOf(name: string): string[] {
   return name
     .replaceAll("\0", "_")
@@ -28,7 +30,7 @@ export function segmentsOf(name: string): string[] {
     .filter((segment) => !/^\.{0,2}$/.test(segment));
 }
 
-/** Whether a name marks a file or folder as no data. A partition such as `_day=1` is data, as it is for Spark. */
+/** Whether the name marks a hidden file or folder. A partition such as `_day=1` is not hidden, as in Spark. */
 export function isHidden(segment: string): boolean {
   return /^\.|^_[^=]*$|_\$folder\$$/.test(segment);
 }
@@ -39,13 +41,13 @@ function isOurs(name: string, { extension = "h5" }: Settings): boolean {
   const given = extension.replace(".", "");
   const extensions = TABLE_EXTENSIONS.test(given) ? OUTPUT_EXTENSIONS : [...OUTPUT_EXTENSIONS, given];
   const output = name.replace(/\.rejects\.tsv$/, "");
-  // An extension is replaced in place, as in `a.h5-00000-of-00010`, but `a.h5.tsv` is a table.
+  // An output's extension may be in the middle of its name, as in `a.h5-00000-of-00010`. But `a.h5.tsv` is a table.
   const words = Array.from(output.matchAll(/\.([\p{L}\p{N}]+)/gu), ([, word = ""]) => word);
   const last = words.findLast((word) => extensions.includes(word) || TABLE_EXTENSIONS.test(word));
   return last !== undefined && extensions.includes(last);
 }
 
-/** A `hidden` file is passed over in silence, and a `document` with a note. */
+/** A `hidden` file is skipped silently, and a `document` is skipped with a note. */
 export type Role = "table" | "document" | "hidden";
 
 /** @param path within its folder or archive */
@@ -55,14 +57,14 @@ export function roleOf(path: string, settings: Settings): Role {
   if (name === undefined || segments.some(isHidden) || SYSTEM_FILE.test(name) || isOurs(name, settings))
     return "hidden";
   const plain = withoutCompressionSuffix(name);
-  // Unlike `_SUCCESS`, `_2020.tsv` may well be missed.
+  // A user may expect `_2020.tsv` to be converted, so skipping it gets a note. Skipping `_SUCCESS` does not.
   if (isHidden(name)) return name.startsWith("_") && PLAINLY_A_TABLE.test(plain) ? "document" : "hidden";
   return !PLAINLY_A_TABLE.test(plain) && DOCUMENTS.some((pattern) => pattern.test(plain)) ? "document" : "table";
 }
 
 export const WILDCARD = /[*?[{]/;
 
-/** Gives a path its role, or undefined if the path is not asked for. */
+/** Returns a path's role, or undefined if no glob selects the path. */
 export type Chooser = (path: string) => Role | undefined;
 
 /**
@@ -74,7 +76,7 @@ export async function chooserFor(globs: readonly string[], settings: Settings, i
   const { default: picomatch } = await import("picomatch");
   const choosers = globs.map((given): Chooser => {
     const glob = given.replace(/^(\.?\/)+|\/+$/g, "");
-    // To picomatch these would be a regular expression's, but file names have them.
+    // Escape the characters that picomatch would treat as regular expression syntax, since file names can contain them.
     const isMatch = picomatch(glob.replace(/[()|"]/g, "\\$&") || "**", { dot: true, nonegate: true, windows: false });
     const matches = (path: string): boolean => path === glob || isMatch(path);
     const isNamedInFull = !WILDCARD.test(glob.slice(glob.lastIndexOf("/") + 1));
@@ -93,7 +95,7 @@ export async function chooserFor(globs: readonly string[], settings: Settings, i
   };
 }
 
-/** The names of what was left out with a note. */
+/** The names of the files that were skipped and need a note. */
 export interface Skipped {
   readonly documents: string[];
   readonly links: string[];

@@ -24,7 +24,7 @@ export class TableFinder {
     this.#settings = settings;
   }
 
-  /** About the members so far. */
+  /** Notes on the members that have been skipped so far. */
   get notes(): string[] {
     const unused = this.#unused.size > 0 ? [selectsNothing([...this.#unused.keys()])] : [];
     return [...notesAbout(this.#skipped), ...unused];
@@ -58,8 +58,8 @@ export class TableFinder {
 }
 
 /**
- * Reads a table through, and refuses one with a line past the limit on rows. Listing a compressed tar unpacks all of it
- * anyway, and would otherwise take as long as such a line lasts.
+ * Reads a table to its end, and refuses it if a line is longer than a row may be. Listing a compressed tar unpacks
+ * every member anyway, and this check keeps an enormous line from making that take very long.
  */
 export async function refuseEndlessLine(member: Member): Promise<void> {
   if (member.size <= MAX_ROW_BYTES) return;

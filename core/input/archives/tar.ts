@@ -14,12 +14,12 @@ const FIELD = { name: [0, 100], magic: [257, 263], prefix: [345, 500] } as const
 const END_BYTES = 2 * BLOCK;
 const MAX_EXTENSION_BYTES = MiB;
 const ZEROS = Buffer.alloc(64 * KiB);
-/** A table is seldom read more often than this. */
+/** How many readings of a compressed tar stay open. A table is seldom read more often than this. */
 const MAX_PASSES = 3;
 
 /** Entries that describe the next one: its long name or size, in POSIX's way or GNU's. */
 const EXTENSIONS = ["ExtendedHeader", "OldExtendedHeader", "NextFileHasLongPath", "OldGnuLongPath"];
-/** Entries that are no member and change none. */
+/** Entries that are not members and do not affect the next entry. */
 const IGNORED = ["Directory", "GNUDumpDir", "GlobalExtendedHeader", "TapeVolumeHeader"];
 const FILES = ["File", "OldFile", "ContiguousFile"];
 
@@ -47,12 +47,15 @@ function decode(block: Buffer, position: number, extension: Pax | undefined): He
     const header = new Header(block, 0, extension);
     if (header.cksumValid && !header.nullBlock) return Object.assign(header, { size: header.size ?? 0 });
   } catch {
-    // The library throws at a number that it cannot read, which is the same damage.
+    // The library throws on a number that it cannot parse. That also means that the header is damaged.
   }
   throw damaged(`there is no valid header at byte ${position}`);
 }
 
-/** A tar does not say how its names are encoded. Latin-1 keeps apart those that are not UTF-8. */
+/**
+ * A tar does not say how its names are encoded. Names that are not UTF-8 are read as Latin-1, which keeps them
+ * distinct.
+ */
 function nameFrom(bytes: Buffer): string {
   const end = bytes.indexOf(0);
   const name = end < 0 ? bytes : bytes.subarray(0, end);
@@ -66,7 +69,9 @@ function nameIn(block: Buffer): string {
   return (prefix && `${prefix}/`) + nameFrom(block.subarray(...FIELD.name));
 }
 
-/** Adds what an entry says about the next one. The library drops a POSIX name that is not UTF-8. */
+/**
+ * Merges an extension entry into what is known about the next member. The library drops a POSIX name that is not UTF-8.
+ */
 function extended(extension: Pax | undefined, bytes: Buffer, isPax: boolean): Pax {
   if (!isPax) return new Pax({ ...extension, path: nameFrom(bytes) });
   const [, path] = /(?:^|\n)\d+ path=([^\n]*)\n/.exec(bytes.toString("latin1")) ?? [];
@@ -86,7 +91,7 @@ async function* walk(bytes: Bytes): AsyncGenerator<Member> {
   let extension: Pax | undefined;
   let isSparse = false;
   for (let [position, members, headers] = [0, 0, 0]; ; headers++) {
-    // A member has at most three headers of extension before its own.
+    // A member has at most three extension headers before its own header.
     if (members > MAX_MEMBERS || headers > 4 * MAX_MEMBERS) throw tooManyMembers();
     const block = await readUpTo(bytes, position, BLOCK);
     if (block.length < BLOCK) throw damaged("its end is missing");
@@ -129,7 +134,7 @@ export function plainTar(source: Source): Archive {
   return { access: "direct", members: () => walk(bytes), close: bytes.close };
 }
 
-/** @param stream gives the tar from its start */
+/** @param stream returns the decompressed tar from its start, each time it is called */
 export function compressedTar(stream: () => AsyncGenerator<Buffer>): Archive {
   const bytes = new Rereader(stream, MAX_PASSES);
   return { access: "in order", members: () => walk(bytes), close: () => bytes.close() };

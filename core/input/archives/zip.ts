@@ -21,14 +21,14 @@ const UNREAD_METHODS: Readonly<Record<number, string>> = { 9: "Deflate64", 14: "
 const DIRECTORY_ENTRY_SIGNATURE = "504b0102";
 /** The high half of an entry's attributes is its Unix mode, or zero. */
 const FILE_TYPE = { shift: 28, unknown: 0, pipe: 1, file: 8 };
-/** A member of Excel's workbooks, and one of OpenDocument's. */
+/** Member names that show the zip to be an Excel or OpenDocument workbook. */
 const WORKBOOK_MEMBER = /^(xl\/workbook\.(xml|bin)|\[Content_Types\]\.xml|META-INF\/manifest\.xml)$/;
 
 const WRONG_SIZE = "a member's size is wrong";
 
 const damaged = (why: string): ConversionError => damagedArchive("zip", why);
 
-/** Lets the library read a source. It keeps the source's own error apart from what the library finds wrong. */
+/** Adapts a source for yauzl. It remembers a read error, so that this is not reported as damage to the zip. */
 class SourceReader extends yauzl.RandomAccessReader {
   readonly #source: Source;
   #failure: unknown;
@@ -105,7 +105,7 @@ function nameOf({ generalPurposeBitFlag, fileNameRaw, extraFields }: Entry): str
 
 function memberOf(zip: ZipFile, reader: SourceReader, source: Source, entry: Entry): Member {
   const size = entry.uncompressedSize;
-  // Nothing reads an empty member, so its checksum is judged now.
+  // An empty member is never read, so its checksum is checked here.
   if (size === 0 && entry.crc32 !== 0) throw damaged(WRONG_SIZE);
   async function* stream(): AsyncGenerator<Buffer> {
     if (entry.isEncrypted()) throw unread("encrypted");

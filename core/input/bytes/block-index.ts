@@ -1,5 +1,6 @@
-// Gives a BGZF file's text as a source that can be read from anywhere. Tasks index the file's ranges side by side, from
-// the blocks' own sizes. Each guesses where its first block starts, and the guesses count only if they form a chain.
+// Gives random access to a BGZF file's text. Tasks index the file's ranges in parallel, by following the sizes in the
+// block headers. Each task guesses where its first block starts, and the index is used only if every guess is where the
+// range before ended.
 import { MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
@@ -48,14 +49,16 @@ export async function indexRange(source: Source, { from, to }: FileRange): Promi
       textOffsets.push(textBytes);
       due = cursor.position + spacing;
     }
-    // No read will ever unpack a block that claims to be empty, so the claim is checked here.
+    // A block that claims to be empty is skipped by every later read, so it is unpacked here to check the claim.
     textBytes += textSizeOf(block) || (await inflateBlock(block)).length;
     cursor.skip(block.length);
   }
   return { fileOffsets, textOffsets, textBytes, end: cursor.position };
 }
 
-/** Returns undefined unless the blocks follow each other through all the ranges, as where plain gzip lies between. */
+/**
+ * Joins the ranges' indexes. Returns undefined if the blocks are not contiguous, as when plain gzip lies between them.
+ */
 export function joinIndexes(ranges: readonly FileRange[], indexes: readonly RangeIndex[]): BlockIndex | undefined {
   const [fileOffsets, textOffsets]: [number[], number[]] = [[], []];
   let [end, textBytes] = [0, 0];
@@ -71,7 +74,10 @@ export function joinIndexes(ranges: readonly FileRange[], indexes: readonly Rang
   return { fileOffsets, textOffsets, textBytes };
 }
 
-/** Reads that follow each other in the text also do so in the file. It takes one read at a time. */
+/**
+ * The text of an indexed file. Consecutive reads of the text read the file sequentially. Reads must not overlap in
+ * time.
+ */
 export class IndexedText implements Source {
   readonly size: number;
   readonly #file: Source;
@@ -79,7 +85,7 @@ export class IndexedText implements Source {
   #cursor: Cursor;
   /** Where the text of the block at the cursor starts. */
   #next = 0;
-  /** The text just before that, if its block was unpacked. */
+  /** The text that ends at `#next`, if its block was unpacked. */
   #held: Buffer = Buffer.alloc(0);
 
   constructor(file: Source, index: BlockIndex) {

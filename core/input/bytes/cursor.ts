@@ -19,7 +19,10 @@ export class Cursor {
     return this.#position;
   }
 
-  /** The bytes from the position on: `least` or more, unless the source ends first. They last until the next peek. */
+  /**
+   * Returns at least `least` bytes from the position on, unless the source ends first. They are valid until the next
+   * peek.
+   */
   async peek(least: number): Promise<Buffer> {
     const held = this.#ahead.length;
     const left = this.#source.size - this.#position - held;

@@ -11,7 +11,7 @@ export const withoutCompressionSuffix = (name: string): string => name.replace(C
 
 export const isNamedAsArchive = (name: string): boolean => ARCHIVE_SUFFIX.test(withoutCompressionSuffix(name));
 
-/** A file's name, less the endings of its compression and of an archive. */
+/** A file's name without its compression and archive extensions. */
 export const unpackedName = (name: string): string => withoutCompressionSuffix(name).replace(ARCHIVE_SUFFIX, "");
 
 /** The output's file name for an input's file name. Neither has a folder in it. */

@@ -40,7 +40,7 @@ export function refuseUtf32(bytes: Buffer): void {
   }
 }
 
-/** Refuses a file that is empty or no text. A few NULs do not count against it. */
+/** Refuses a file that is empty or is not text. A few NULs are tolerated. */
 export function refuseBinary(head: Buffer): void {
   if (head.length === byteOrderMarkLength(head))
     throw new ConversionError("input", "the file is empty: there is no table to convert");

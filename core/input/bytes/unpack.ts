@@ -10,7 +10,7 @@ import { codecOf, detectCompression } from "../codecs/index.ts";
 import { CR, countOf, LF } from "../rows/syntax.ts";
 import { refuseUtf32 } from "./signatures.ts";
 
-/** What stands between a file's bytes and its text. */
+/** A file's compression and character encoding. */
 export interface ByteFormat {
   readonly compression: Compression;
   /** The character encoding, by its WHATWG name. */
@@ -27,7 +27,7 @@ export function isPlainUtf8({ compression, encoding }: ByteFormat): boolean {
 }
 
 export async function firstBytes(chunks: AsyncIterable<Buffer>, length: number): Promise<Buffer> {
-  // Joining the chunks at the end would hold an endless first line in memory twice.
+  // Copy into one buffer as the chunks arrive. Joining them at the end would hold a huge first line in memory twice.
   const head = Buffer.allocUnsafe(length);
   let total = 0;
   for await (const chunk of chunks) {

@@ -47,7 +47,7 @@ export async function startsAsBgzf(source: Source): Promise<boolean> {
   return blockAt(await slice(source, 0, MAX_BLOCK_BYTES), 0) !== undefined;
 }
 
-/** Refuses a file whose last block holds text. A whole one ends with an empty block, so that a cut can be seen. */
+/** Refuses a truncated file. A complete BGZF file ends with an empty block, so the last block must hold no text. */
 export async function checkNotCut(source: Source, end: number): Promise<void> {
   const tail = await slice(source, Math.max(0, end - MAX_BLOCK_BYTES), end);
   const last = [...likelyBlocks(tail)].find(({ at, block }) => at + block.length === tail.length);

@@ -17,23 +17,23 @@ export interface Codec {
   stream(source: Source, pieceSize: number, maxWindowBytes?: number): AsyncGenerator<Buffer>;
   /** As `stream`, but faster, since a piece's memory may be used again once the next piece is asked for. */
   lend(source: Source, pieceSize: number, maxWindowBytes?: number): AsyncGenerator<Buffer>;
-  /** Given if some files of this kind can be unpacked by several threads. */
+  /** Present if some files of this kind can be unpacked by several threads. */
   framing?(): Promise<Framing>;
 }
 
-/** Finds and unpacks frames: the stretches of a file that were compressed apart from each other. */
+/** Finds and unpacks frames: the sections of a file that were compressed independently. */
 export interface Framing {
   /** How far it is worth looking for a frame's end. From a larger frame on, the file is read as a stream. */
   readonly maxFrameBytes: number;
   /** The size of the frame that starts at `at`. Undefined unless `bytes` holds a whole frame there. */
   frameSize(bytes: Buffer, at: number): number | undefined;
-  /** Lends the text of whole frames from before a file's last one. */
+  /** Like `Codec.lend`, for one or more whole frames. They must not include the file's last frame. */
   lend(frames: Buffer): AsyncIterable<Buffer>;
 }
 
 export const SIGNATURE_BYTES = 16;
 
-/** Gives each lent piece memory of its own. */
+/** Copies each piece from `lend`, so that it stays valid. */
 export async function* copied(lent: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   for await (const piece of lent) yield Buffer.from(piece);
 }

@@ -4,7 +4,10 @@ import type { Compression } from "../../job/report.ts";
 import { pieces } from "../../job/source.ts";
 import { type Codec, copied } from "./codec.ts";
 
-/** Loads a decoder when a file first needs it. Decoders work on the calling thread, so they pause for events. */
+/**
+ * Loads a decoder when a file first needs it. Decoders run on the calling thread, so each piece is followed by a turn
+ * of the event loop.
+ */
 function decoderFrom(load: () => Promise<Pick<Codec, "lend">>): Pick<Codec, "lend" | "stream"> {
   const lend: Codec["lend"] = async function* (...request) {
     for await (const piece of (await load()).lend(...request)) {

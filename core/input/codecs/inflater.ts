@@ -35,7 +35,10 @@ const CUT_SHORT = "unexpected end of file";
 const EMPTY_REGISTER = 0xffffffff;
 
 const compiled = compile(binary);
-/** A merge or a zip can have thousands of small inputs, and making an instance takes longer than inflating one. */
+/**
+ * Instances to reuse. A merge or a zip can have thousands of small inputs, and making an instance takes longer than
+ * inflating one.
+ */
 const idle: Exports[] = [];
 
 export interface Inflated {
@@ -43,7 +46,9 @@ export interface Inflated {
   readonly length: number;
 }
 
-/** Reads a source that holds deflate streams, and any bytes between them. It lends its pieces of text. */
+/**
+ * Reads a source that holds deflate streams, and any bytes between them. A piece of text is valid until the next one.
+ */
 export class Inflater {
   isCutShort = false;
   readonly #exports: Exports;
@@ -73,20 +78,20 @@ export class Inflater {
     return this.#bytesRead - (this.#to - this.#from);
   }
 
-  /** The bytes from the position on: `least` or more. They last until the next call. */
+  /** Returns at least `least` bytes from the position on. They are valid until the next call. */
   async peek(least: number): Promise<Buffer> {
     while (this.#to - this.#from < least) await this.#readOn();
     return this.#memory.subarray(this.#from, this.#to);
   }
 
-  /** As `peek`, for exactly `length` bytes, which it passes. */
+  /** Like `peek`, but returns exactly `length` bytes and moves past them. */
   async take(length: number): Promise<Buffer> {
     const bytes = (await this.peek(length)).subarray(0, length);
     this.#from += length;
     return bytes;
   }
 
-  /** Inflates the stream at the position. Text that fills no piece stays behind, for the next stream or for `rest`. */
+  /** Inflates the stream at the position. Text that does not fill a piece is held for the next stream or for `rest`. */
   async *inflate(): AsyncGenerator<Buffer, Inflated> {
     const exports = this.#exports;
     let [crc, length] = [0, 0];
@@ -131,7 +136,7 @@ export class Inflater {
   }
 }
 
-/** Has `read` go through a source with an inflater of its own, and lends all the text. */
+/** Runs `read` with an inflater on the source, and yields all the text, including what is held at the end. */
 export async function* withInflater<Result>(
   source: Source,
   pieceSize: number,
@@ -145,7 +150,7 @@ export async function* withInflater<Result>(
     yield* input.rest();
     return result;
   } catch (error) {
-    // The text before a cut is sound, and with a limit on the rows it may be all that is wanted.
+    // The text before a truncation is valid, and with `limit` it may be all that is needed.
     if (input.isCutShort) yield* input.rest();
     throw error;
   } finally {

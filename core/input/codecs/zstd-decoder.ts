@@ -19,7 +19,9 @@ interface Exports extends Readonly<Record<"inputArea" | "textEnd", { value: numb
 export const LONGEST_WINDOW_BYTES = 2 * GiB;
 /** Memory never shrinks, so an instance that a long window has grown past this is not kept. */
 const MAX_IDLE_BYTES = 16 * MiB;
-/** Short blocks are gathered into a piece of this much. The window keeps up to a block's worth in one stretch. */
+/**
+ * Short blocks are gathered into pieces of at least this size. The window keeps one block's worth of text contiguous.
+ */
 const LEAST_PIECE_BYTES = MAX_BLOCK_BYTES / 2;
 
 const compiled = compile(binary);
@@ -27,7 +29,7 @@ const idle: Exports[] = [];
 
 const invalid = (): Error => damaged("zstd", "a frame is invalid");
 
-/** Lends the text of the frame at the cursor. A window past the longest counts as the longest. */
+/** Lends the text of the frame at the cursor. A window larger than `LONGEST_WINDOW_BYTES` is treated as that size. */
 export async function* unpackFrame(input: Cursor, header: FrameHeader): AsyncGenerator<Buffer> {
   const decoder = idle.pop() ?? new WebAssembly.Instance<Exports>(compiled, {}).exports;
   let [textBytes, heldBytes] = [0, 0];
@@ -67,7 +69,7 @@ export async function* unpackFrame(input: Cursor, header: FrameHeader): AsyncGen
     if (checksum && textBytes !== (header.textBytes ?? textBytes)) throw invalid();
     if (checksum?.length && checksum.readInt32LE() !== decoder.checksumAt(decoder.textEnd.value))
       throw damaged("zstd", "a checksum is wrong");
-    // The text before a cut is sound, and with a limit on the rows it may be all that is wanted.
+    // The text before a truncation is valid, and with `limit` it may be all that is needed.
     if (heldBytes > 0) yield held();
     if (checksum === undefined) throw damaged("zstd", ENDS_TOO_SOON);
   } finally {

@@ -53,7 +53,7 @@ export function headerAt(bytes: Buffer, at: number): FrameHeader | undefined {
   const sizeBytes = flags >> 6 === 0 && hasWindow ? 0 : 1 << (flags >> 6);
   const end = sizeAt + sizeBytes;
   if (end > bytes.length) return undefined;
-  // A size of two bytes counts from 256, where a size of one byte leaves off.
+  // A two-byte size is stored minus 256, since one byte covers the smaller sizes.
   const size = numberIn(bytes.subarray(sizeAt, end)) + (sizeBytes === 2 ? 256 : 0);
   const window = bytes.readUInt8(at + WINDOW_AT);
   return {

@@ -8,10 +8,13 @@ import { checkOnlyZerosFollow, damaged, ENDS_TOO_SOON, windowTooLong } from "./r
 import { LONGEST_WINDOW_BYTES, unpackFrame } from "./zstd-decoder.ts";
 import * as frames from "./zstd-frames.ts";
 
-/** How the skippable frame starts that pzstd puts in front of each frame. */
+/** The start of the skippable frame that pzstd writes before each frame. */
 const PZSTD_PREFACE = Buffer.from("502a4d1804000000", "hex");
 
-/** A window takes memory only as the text fills it, so a frame is refused by its text and not by its window alone. */
+/**
+ * A window takes memory only as text fills it. So a frame with too long a window is refused only once its text passes
+ * the limit.
+ */
 async function* upTo(
   maxBytes: number,
   { windowBytes, textBytes }: frames.FrameHeader,

@@ -1,4 +1,4 @@
-// The one table of a source that is an archive.
+// Finds and opens the table in a source that is an archive. The archive must hold exactly one.
 
 import { type ArchiveKind, type Member, severalTables } from "../../../core/input/archives/archive.ts";
 import { openArchive, refuseNested } from "../../../core/input/archives/index.ts";
@@ -8,7 +8,7 @@ import { required } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import type { Source } from "../../../core/job/source.ts";
 
-/** How much more of a compressed tar is unpacked only to name further tables in an error. */
+/** Limit on how much more of a compressed tar is unpacked just to list its other tables in an error. */
 const MAX_LISTED_BYTES = 256 * MiB;
 const REMEDY = "a bucket converts only one, so choose it with the setting member (--member), or use tsv2h5 convert";
 
@@ -21,7 +21,7 @@ export interface ArchivedTable {
   checkRest(): Promise<string[]>;
 }
 
-/** Opens the archive's first table for as long as `use` takes. */
+/** Opens the archive's first table, calls `use`, and closes it. */
 export async function withArchivedTable<T>(
   file: Source,
   kind: ArchiveKind,
@@ -39,7 +39,7 @@ export async function withArchivedTable<T>(
     for await (const table of tables) {
       found.push(table);
       const isFar = isInOrder && table.position + table.size > first.position + first.size + MAX_LISTED_BYTES;
-      // Each of a tar's headers takes a request, while a zip's are all in one place.
+      // Stop listing a tar early, since each of its headers takes a request. A zip's are all in one place.
       if (isFar || (kind === "tar" && found.length === LISTED_NAMES)) break;
     }
     if (found.length > 1) throw severalTables(found, REMEDY);

@@ -1,4 +1,5 @@
-// The round in which shard tasks index a BGZF source, so that later rounds can read its text where it lies.
+// The round in which shard tasks index a BGZF source, so that later rounds can read it directly, without unpacking it
+// first.
 import pMap from "p-map";
 import { cut } from "../../../core/engine/plan/plan.ts";
 import { indexRange, joinIndexes, type RangeIndex } from "../../../core/input/bytes/block-index.ts";

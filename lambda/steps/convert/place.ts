@@ -9,7 +9,7 @@ import { multipartKey, type Placed, type PlaceRound, placedKey, REJECTS, roundKe
 import { type Blob, WorkArea } from "../work/work-area.ts";
 import { using } from "./source-text.ts";
 
-/** Sends one task's share of the heaps and of the chunks. Any two copies of it send the same bytes. */
+/** Uploads one task's share of the heaps and chunks. A repeated invocation of the task uploads the same bytes. */
 export async function place(context: Context, { run, round, task }: Task): Promise<void> {
   const work = new WorkArea(context, run);
   await work.once(placedKey(round, task), async () => {

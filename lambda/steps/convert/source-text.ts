@@ -33,7 +33,7 @@ export function inputOf({ sourceBytes, byteFormat, archive }: RunSetup): Omit<In
   return { bytes: sourceBytes, byteFormat, ...(archive && { isArchived: true }) };
 }
 
-/** Opens the source's text as UTF-8. Unless the source is just that, it must have been indexed or unpacked. */
+/** Opens the source's text as UTF-8. A source that is not plain UTF-8 must have been indexed or unpacked first. */
 export async function openText(
   context: Context,
   run: Run,

@@ -11,20 +11,26 @@ import { coreShare, NETWORK_BYTES_PER_SECOND, STEP_SECONDS } from "../../deploym
 import { USE_THE_CLI } from "../capacity.ts";
 import type { RunSetup } from "../work/records.ts";
 
-/** The time that the limit on size counts on. The rest is for a core or a network that is slower than measured. */
+/**
+ * The time from which the size limit is calculated. The margin allows for a CPU or network that is slower than
+ * measured.
+ */
 const PLANNED_SECONDS = STEP_SECONDS - 100;
-/** The time that the text may really take. The rest is for starting, and for completing the upload. */
+/** The time that unpacking may really take. The margin is for starting up, and for completing the upload. */
 const MAX_SECONDS = STEP_SECONDS - 30;
-/** Before this, the rate says more about starting than about the file. */
+/** The rate is not judged until this much time has passed, since start-up distorts it. */
 const SECONDS_TO_JUDGE = 20;
-/** Node, the bundle and the parts that are being uploaded. */
+/** Memory set aside for Node, the bundle and the parts that are being uploaded. */
 const OTHER_MEMORY_BYTES = 384 * MiB;
 /** The longest window that `xz -9` and `zstd -20` use. */
 const LEAST_WINDOW_BYTES = 64 * MiB;
 
 const REMEDY = `upload it as UTF-8, plain or compressed with bgzip, or ${USE_THE_CLI}`;
 
-/** Downloading, unpacking and uploading are added up, although they overlap in part. */
+/**
+ * The most text that one invocation can unpack. The times to download, unpack and upload are summed, although they
+ * partly overlap.
+ */
 export function maxUnpackedBytes({ memoryBytes }: Deployment, byteFormat: ByteFormat): number {
   const { bytesPerSecond, usualRatio } = codecOf(byteFormat);
   const work = 1 / bytesPerSecond + (byteFormat.encoding === "utf-8" ? 0 : 1 / TRANSCODED_BYTES_PER_SECOND);
@@ -32,7 +38,7 @@ export function maxUnpackedBytes({ memoryBytes }: Deployment, byteFormat: ByteFo
   return Math.floor(PLANNED_SECONDS / (work / coreShare(memoryBytes) + network));
 }
 
-/** An archive's own compression may be slower than its table's. */
+/** Like `maxUnpackedBytes`, but also allows for an archive's compression, which may be slower than its table's. */
 export function maxTextBytes(deployment: Deployment, { byteFormat, archive }: RunSetup): number {
   const formats = archive ? [byteFormat, { ...byteFormat, compression: archive.compression }] : [byteFormat];
   return Math.min(...formats.map((format) => maxUnpackedBytes(deployment, format)));
@@ -66,8 +72,8 @@ function checkLineLength(bytes: number): void {
 }
 
 /**
- * Passes the text on, and refuses as soon as it is clear that the run cannot succeed.
- * @param shareRead how much of the source the text so far has taken, from 0 to 1
+ * Yields the text unchanged, and throws as soon as it is clear that the run cannot succeed.
+ * @param shareRead returns the fraction of the source that has been read, from 0 to 1
  */
 export async function* withinLimits(
   text: AsyncIterable<Buffer>,

@@ -12,7 +12,7 @@ import { withArchivedTable } from "./archived-table.ts";
 import { openSource, using } from "./source-text.ts";
 import { maxTextBytes, maxWindowBytes, withinLimits } from "./unpack-limits.ts";
 
-/** A source, and how much of it has been read, from 0 to 1. */
+/** Wraps a source to track the fraction of it that has been read. */
 function metered(whole: Source): { readonly source: Source; readonly share: () => number } {
   let bytesRead = 0;
   const source = watched(whole, (bytes) => {

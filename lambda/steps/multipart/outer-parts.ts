@@ -14,7 +14,10 @@ import { PartStream, streamBufferBytes } from "./part-stream.ts";
 
 const KEPT_AT_ONCE = 8;
 
-/** Sends the skeleton, the index and the chunks that tasks kept. Returns every part of the output, in order. */
+/**
+ * Sends the skeleton, the chunk index and the chunks that place tasks held back. Returns every part of the output, in
+ * order.
+ */
 export async function sendOuterParts(
   output: Store,
   multipart: Multipart,

@@ -86,7 +86,8 @@ export class ChunkStream {
   }
 
   /**
-   * Returns the parts that were sent and the bytes kept for finish: the top-up of part 1, or too few to make a part.
+   * Returns the parts that were sent, and the bytes left for finish: those that fill up part 1, or too few to make a
+   * part.
    */
   end(): { readonly kept: Buffer; readonly parts: readonly Part[] } {
     if (this.#stream.unsent.length >= this.#minPartBytes) this.#stream.end();

@@ -29,7 +29,7 @@ export async function endRun(context: Context, run: Run, failure: Failure): Prom
       ? await reportEnd(context, run, success.report, () => ownsOutput(context, run, success))
       : await reportEnd(context, run, { ...runningReport(context, run), status, error: failure });
   if (report.status !== "superseded") await context.announce?.(report);
-  // This comes last, so that `review` can tell whether the run was ended to the last step. It needs what is kept.
+  // Clear the work area last, so that `review` can tell whether every step above was done. Keep the records it needs.
   await work.clear([successKey.name, REJECTS]);
   return report;
 }

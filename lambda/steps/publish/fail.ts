@@ -12,7 +12,9 @@ import { ownReport } from "./report-file.ts";
 
 type Ending = Pick<Report, "status">;
 
-/** A deployment that is stuck with functions of two builds would otherwise restart a run for ever. */
+/**
+ * Limit on restarts of one run. A deployment stuck with functions from two builds would otherwise restart it for ever.
+ */
 export const MAX_RESTARTS = 5;
 const RESTART_SUFFIX = /-r(\d)$/;
 const RESTARTED: Failure = { kind: "superseded", message: "a deployment changed the code, and the run starts again" };
@@ -31,7 +33,10 @@ export async function fail(context: Context, caught: Caught): Promise<Ending> {
   return { status };
 }
 
-/** Like `fail`, for an execution that ended without a Catch. It never restarts the run, which a person may have stopped. */
+/**
+ * Like `fail`, for an execution that ended without reaching a Catch. It never restarts the run, since a person may have
+ * stopped it.
+ */
 export async function abandon(context: Context, caught: Caught): Promise<Ending> {
   const { build: _, ...failure } = await failureIn(context, caught);
   const { status } = await endRun(context, caught.run, failure);
@@ -44,7 +49,7 @@ async function restart(context: Context, run: Run): Promise<boolean> {
   const restarts = Number(RESTART_SUFFIX.exec(id)?.[1] ?? 0);
   const status = (await ownReport(context, run))?.status ?? "running";
   if (restarts >= MAX_RESTARTS || status !== "running") return false;
-  // Every copy of this step gives the same id, which is as long as an execution's name may be.
+  // A repeated invocation of this step computes the same id. The id fits the length limit on an execution's name.
   await enqueue(context.work, { ...source, id: `${id.replace(RESTART_SUFFIX, "").slice(0, 77)}-r${restarts + 1}` });
   return true;
 }

@@ -41,8 +41,8 @@ export async function finish(context: Context, state: State): Promise<State> {
     work.find(roundKey(round)),
     work.find(multipartKey(round)),
   ]);
-  // Read the report after the records. A late copy of settle can recreate records that were cleared, but only once the
-  // report says that the run has ended.
+  // Read the report after the records. A delayed duplicate of settle can recreate records that were cleared, but by
+  // then the report says that the run has ended.
   const status = (await ownReport(context, run))?.status;
   const isWhole = setup && assembly?.does === "place" && multipart;
   if (!isWhole && status === "running") throw goneError(roundKey(round).name);

@@ -15,8 +15,8 @@ import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 
 /**
- * How often a conditional write is tried. Each refusal means that another writer succeeded, so this many in a row is no
- * ordinary race.
+ * Limit on attempts at a conditional write. Each refusal means that another writer succeeded, so this many in a row is
+ * not an ordinary race.
  */
 export const CONDITIONAL_TRIES = 20;
 
@@ -102,12 +102,12 @@ export async function reportStart(context: Context, run: Run): Promise<ObjectHea
     if (own && own.status !== "running") return undefined;
     const source = await currentSource(context, run);
     if (source === undefined) {
-      // If this copy of plan has outlived its run, fail will not be called again, so end the `running` report here.
+      // If this is a delayed duplicate of plan, fail will not be called again, so end the `running` report here.
       if (own) await reportEnd(context, run, { ...own, status: "superseded" });
       throw supersededError(run.key);
     }
-    // Leave an overlapping run's report alone. It may hide that our own run has ended, and a `running` report from a
-    // late copy of plan would then never be replaced.
+    // Leave an overlapping run's report alone. It may have replaced our own run's final report, and then nothing would
+    // ever replace a `running` report written by a delayed duplicate of plan.
     if (own || (report && overlaps(report, run))) return source;
     // Check the source again even if this write succeeds. A deletion starts no run, so it never breaks the condition.
     await replace(runningReport(context, run, source.size));

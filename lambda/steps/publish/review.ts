@@ -6,7 +6,10 @@ import { WorkArea } from "../work/work-area.ts";
 import { abortMultiparts, endRun, ownsOutput, publishRejects } from "./end-run.ts";
 import { readReport } from "./report-file.ts";
 
-/** How long after its end a run is reviewed. A function lives for 15 minutes, and S3 may take some more over a request. */
+/**
+ * Delay between a run's end and its review. A function can run for 15 minutes, and S3 may finish its request even
+ * later.
+ */
 export const REVIEW_AFTER_MS = 30 * 60_000;
 
 export const ENDED_EARLY: Failure = {
@@ -15,15 +18,15 @@ export const ENDED_EARLY: Failure = {
 };
 
 /**
- * Looks at a run again once every write that was under way at its end has landed, and mends what such a write has left:
- * an output that appeared after a `failed` report, a `running` report, or another run's rejects file. It also sends an
- * event that was never sent.
+ * Checks a run again, once every write that was in flight at its end has finished, and repairs what those writes may
+ * have left: an output that appeared after a `failed` report, a `running` report, or another run's rejects file. It
+ * also sends the run's event, if that was never sent.
  */
 export async function review(context: Context, run: Run, endedAt: number): Promise<void> {
   const work = new WorkArea(context, run);
   const [success, { report, own }] = await Promise.all([work.find(successKey), readReport(context, run)]);
-  // Whoever wrote a final report may have died before announcing it. The run's records are then still there, unless
-  // the report was written after the run's end, as by an earlier review.
+  // The step that wrote the final report may have died before sending the event. The run's records then still exist,
+  // unless the report was written after the run's end, as by an earlier review.
   const isUnfinished =
     own &&
     (own.status === "running" || Date.parse(own.timings.finishedAt ?? "") > endedAt || (await work.has(setupKey)));

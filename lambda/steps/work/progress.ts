@@ -1,4 +1,5 @@
-// How far a run is. It is all in the names of work objects, so reading it takes only the right to list the work bucket.
+// A run's progress. It is stored in the names of work objects, so reading it needs only permission to list the work
+// bucket.
 import type { Run, State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { PROGRESS, progressKey, resultsFolder } from "./records.ts";
@@ -15,7 +16,7 @@ export interface Progress {
   readonly done: number;
 }
 
-/** Records that a run is about to go on with this state, if its step takes long. */
+/** Records the step that a run is about to take, if it is one of `LONG_STEPS`. */
 export async function noteProgress(context: Context, { run, next, round, tasks }: State): Promise<void> {
   if (!LONG_STEPS.some((step) => step === next)) return;
   await new WorkArea(context, run).write(progressKey(round, next, next === "unpack" ? 1 : tasks.length), null);

@@ -30,7 +30,7 @@ import type { Blob, RecordKey } from "./work-area.ts";
 
 export interface ArchiveSetup {
   readonly kind: ArchiveKind;
-  /** The archive's own. A zip's counts as gzip, whose speed it has. */
+  /** The compression of the archive itself. A zip counts as gzip, since it unpacks at the same speed. */
   readonly compression: Compression;
   readonly member: string;
   readonly memberBytes: number;
@@ -40,10 +40,12 @@ export interface ArchiveSetup {
 export interface RunSetup {
   readonly settings: Settings;
   readonly sourceBytes: number;
-  /** Of the table, which is a member if the source is an archive. */
+  /** The table's byte format. If the source is an archive, the table is its member. */
   readonly byteFormat: ByteFormat;
   readonly archive?: ArchiveSetup;
-  /** Whether the source starts as BGZF and holds UTF-8, so that shards may be able to read it where it lies. */
+  /**
+   * Whether the source starts as BGZF and holds UTF-8, so that shards may be able to read it without an unpack step.
+   */
   readonly mayBeIndexed: boolean;
   readonly outputKey: string;
 }

@@ -12,7 +12,10 @@ import { decodeRecord, encodeRecord, hasStamp, NO_STAMP, stampOf } from "./recor
 export interface RecordKey<Value> {
   readonly name: string;
   readonly holds?: Value;
-  /** Whether every build can read the record, to end another's run. Its type may then only gain optional fields. */
+  /**
+   * Whether any build can read the record, in order to end a run that another build began. Its type may then only gain
+   * optional fields.
+   */
   readonly isPortable?: true;
 }
 
@@ -21,7 +24,9 @@ export interface Blob extends Pin {
   readonly name: string;
 }
 
-/** One run's folder in the work bucket. Records are written once, so every copy of a step sees the same values. */
+/**
+ * One run's folder in the work bucket. Records are written once, so repeated invocations of a step see the same values.
+ */
 export class WorkArea {
   readonly #store: Store;
   readonly #prefix: string;
@@ -59,7 +64,8 @@ export class WorkArea {
   }
 
   /**
-   * Writes a record unless it exists. Returns what is stored: `value`, or what another copy of the step wrote first.
+   * Writes a record unless it exists. Returns what is stored: `value`, or what another invocation of the step wrote
+   * first.
    */
   async write<Value>(key: RecordKey<Value>, value: Value): Promise<Value> {
     const bytes = encodeRecord(value, this.#stampFor(key));
@@ -79,7 +85,7 @@ export class WorkArea {
     return this.#newBlob(stem, extension, (key) => this.#store.put(key, bytes));
   }
 
-  /** Each attempt gets a key of its own, so that no copy of a step can replace bytes that a record names. */
+  /** Each attempt gets its own key, so that a repeated invocation cannot overwrite a blob that a record points at. */
   async #newBlob(stem: string, extension: string, write: (key: string) => Promise<Pin | undefined>): Promise<Blob> {
     const name = `${stem}.${crypto.randomUUID()}.${extension}`;
     const pin = await write(this.#prefix + name);

@@ -1,5 +1,5 @@
 // The compressed input, as bits. A position is a byte's address times 8, plus the number of a bit in it.
-// Reading may run past the input's end, into bytes that mean nothing. Whoever reads checks for that afterwards.
+// Reading may run past the input's end and return garbage. Callers check for that afterwards.
 
 export let position: u32 = 0;
 

@@ -1,7 +1,9 @@
 /** A copy may write this far past its end. */
 export const COPY_SLACK: u32 = 16;
 
-/** For each distance under 16, the lanes that repeat so many bytes; and the most bytes that are whole repeats. */
+/**
+ * For each distance under 16: the SIMD shuffle that repeats that many bytes, and the most bytes that are whole repeats.
+ */
 const patterns: usize = memory.data(16 * 16, 16);
 const strides: usize = memory.data(16);
 for (let distance: u32 = 1; distance < 16; distance++) {

@@ -22,7 +22,9 @@ const FIXED_DISTANCE_SYMBOLS: u32 = 32;
 
 const headerCode: usize = memory.data(CODE_BYTES, 16);
 const lengths: usize = memory.data(MAX_SYMBOLS + FIXED_DISTANCE_SYMBOLS, 16);
-/** A file that was flushed after each line has a fixed block for each, and they can all share the tables. */
+/**
+ * Whether the tables hold the fixed codes. A file flushed after each line has many fixed blocks, which then reuse them.
+ */
 let holdsFixedCodes = false;
 
 export function useFixedCodes(): void {

@@ -2,7 +2,7 @@
 
 /** The size of the input area, and of the output area. */
 export const AREA_BYTES = 256 * 1024;
-/** A shorter text gains nothing from being folded for its CRC. */
+/** Below this length, folding the text (see crc.ts) does not make its CRC faster. */
 export const LEAST_FOLDED_BYTES = 8 * 1024;
 
 // Why `inflate` returned.

@@ -13,11 +13,14 @@ import {
   RARE,
 } from "./tables";
 
-/** No turn of the loop takes more bits than this, nor more than `LITERAL_BITS` for each byte that it gives. */
+/** The most bits that one iteration consumes. It also consumes at most `LITERAL_BITS` for each byte of output. */
 const TURN_BITS: u32 = LITERAL_BITS + DISTANCE_BITS + 13;
-/** The loop reads from this many bits early, which makes an entry's index its offset with no shift. */
+/** The loop reads from this many bits early, so that the masked bits are already a table entry's byte offset. */
 const EARLY: u32 = 2;
-/** A distance's entry that takes no bits. It is far enough that the copy need not wait for the latest stores. */
+/**
+ * The distance entry used when there is no match. It consumes no bits, and points far enough back that the empty copy
+ * does not wait for recent stores.
+ */
 const NO_MATCH: u32 = 256 << 16;
 const FEW_MATCHES: f32 = 0.1;
 
@@ -30,13 +33,14 @@ function distanceEntry(bits: u64): u32 {
 }
 
 /**
- * Whether a turn has a match is hard to foresee, and a wrong guess costs the processor more than an empty copy. So
- * only a block with few matches tests for one.
+ * Whether an iteration has a match is hard to predict, and a mispredicted branch costs more than an empty copy. So the
+ * loop branches on it only in blocks with few matches.
  */
 function inflateUpTo(first: usize, start: usize, end: usize, hasFewMatches: bool): usize {
   let at = position - EARLY;
   let out = start;
-  // A turn leaves at least 21 bits of its load. The next turn's two lookups use those, and so wait for no new load.
+  // At least 21 loaded bits remain after an iteration. The next one's two lookups use those, without waiting for a
+  // load.
   let left = inline.always(bitsAt(at));
   let entry = inline.always(literalEntry(left));
   while (out < end) {

@@ -7,7 +7,7 @@ import { AREA_BYTES } from "./codes";
 const UNIT: u32 = 16;
 const REACH: u32 = 300 * UNIT;
 
-/** Each dropped unit as it was when its turn came, after `REACH` zeros. */
+/** `REACH` zeros, and then the value that each unit had when it was dropped. */
 const dropped: usize = memory.data(REACH + AREA_BYTES + REACH, 16);
 export const foldedArea: usize = memory.data(REACH + 2 * UNIT, 16);
 

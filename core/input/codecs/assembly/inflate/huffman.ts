@@ -10,7 +10,7 @@ export const NO_SYMBOL: u32 = MAX_SYMBOLS;
 const SYMBOLS_AT: u32 = 2 * (LONGEST_CODE + 1);
 export const CODE_BYTES: u32 = SYMBOLS_AT + 2 * MAX_SYMBOLS;
 
-// How fully a set of lengths uses the codes that there are.
+// Whether a set of code lengths uses all the possible codes.
 export const COMPLETE: u32 = 0;
 export const EMPTY: u32 = 1;
 export const ONE_CODE: u32 = 2;
@@ -55,7 +55,7 @@ export function defineCode(code: usize, lengths: usize, symbols: u32): u32 {
 /** Returns NO_SYMBOL for a bit that starts no code, which only an EMPTY or ONE_CODE code can have. */
 export function takeSymbol(code: usize): u32 {
   let bits = <u32>inline.always(bitsAt(position));
-  /** Which of the codes of this length the bits so far are, if they are one. */
+  /** The index of the bits read so far among the codes of this length, if they form a code. */
   let rank: u32 = 0;
   let shorter: u32 = 0;
   for (let length: u32 = 1; length <= LONGEST_CODE; length++) {

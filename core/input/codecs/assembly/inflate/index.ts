@@ -34,7 +34,9 @@ export { foldedArea, foldForCrc } from "./crc";
 
 /** How far back a match can reach. */
 const WINDOW_BYTES: u32 = 32 * 1024;
-/** More than a block's header can take. One that is cut off is read to its end before that is noticed. */
+/**
+ * Spare bytes after the input, more than a block header. A truncated header is read in full before the cut is noticed.
+ */
 const INPUT_SLACK: u32 = 1024;
 
 export const inputArea: usize = memory.data(AREA_BYTES + INPUT_SLACK, 16);
@@ -51,7 +53,7 @@ const NO_BLOCK: u32 = 3;
 export let inputAt: usize = 0;
 let usedBits: u32 = 0;
 export let outputEnd: usize = outputArea;
-/** The stream's first byte of text, or the window's once that has left it. */
+/** The earliest byte that a match may copy: the stream's first byte of text, or the window's start if that is later. */
 let first: usize = outputArea;
 let block = NO_BLOCK;
 let isLastBlock = false;

@@ -4,7 +4,7 @@
 //   literals   bits to pass │ how many │ the length of a match, or 0 │ the literals that come before the match
 //   distances  bits to pass            │ the length of the code      │ the distance's base
 //
-// The bits to pass come first because a shift goes by the lowest 6 bits of its count.
+// The bits to pass come first, because WebAssembly's shifts use only the lowest 6 bits of their count.
 import { countOf, symbolAt } from "./huffman";
 import {
   DISTANCE_SYMBOLS,
@@ -31,7 +31,7 @@ export const distanceTable: usize = memory.data(4 << DISTANCE_BITS, 16);
 /** As `literalTable`, with one symbol in each entry. */
 const singleTable: usize = memory.data(4 << LITERAL_BITS, 16);
 
-/** The share of the block's symbols that are matches, as their codes' lengths tell it. */
+/** The fraction of the block's symbols that are matches, estimated from their code lengths. */
 export let matchShare: f32 = 0;
 
 /** The input has a code's highest bit first. So this adds 1 at the top of `reversed`, and carries downwards. */

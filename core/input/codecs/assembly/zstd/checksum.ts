@@ -1,5 +1,5 @@
-// XXH64 of a frame's text, with a seed of 0. It takes stripes of 32 bytes. The bytes of an unfinished stripe need no
-// keeping, since they lie just before the next block's text.
+// XXH64 of a frame's text, with a seed of 0. It consumes stripes of 32 bytes. An unfinished stripe is not saved,
+// because its bytes are still in the window, just before the next block's text.
 
 const PRIME_1: u64 = ((<u64>0x9e3779b1) << 32) | 0x85ebca87;
 const PRIME_2: u64 = ((<u64>0xc2b2ae3d) << 32) | 0x27d4eb4f;

@@ -43,7 +43,7 @@ export function resolveOffsets(end: usize): v128 {
       c = b;
       b = a;
     } else {
-      // With no literals the latest distance would only lengthen the last match, so the choices move up by one.
+      // A sequence with no literals cannot repeat the latest distance, so each choice means the next older one.
       const choice = offset + <u32>(load<u32>(record, LITERALS_AT) === 0);
       distance = select(select(a, b, choice === 1), select(c, a - 1, choice === 3), choice <= 2);
       c = select(c, b, choice <= 2);

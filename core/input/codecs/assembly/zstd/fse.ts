@@ -1,5 +1,6 @@
 // Tables for FSE, zstd's entropy code. A state is the address of an entry. The entry gives a value, as a base and some
-// extra bits, and the next state, as another base and some more bits. Its masks spare the reader from making them.
+// extra bits, and the next state, as another base and some more bits. It also stores their masks, so that the loop need
+// not compute them.
 //
 //   state's bits │ all bits   │ state's mask │ next state's base │ extra bits' mask │ value's base
 //   0              1            2              4                   8                  12
@@ -17,7 +18,7 @@ export const ENTRY_LOG: u32 = 4;
 const LEAST_LOG: u32 = 5;
 const MAX_LOG: u32 = 9;
 const MAX_SYMBOLS: u32 = 53;
-/** The share of a symbol that is too rare for even one state. It gets one all the same. */
+/** Marks a symbol whose probability is less than one state's worth. It still gets one state. */
 const VERY_RARE: i32 = -1;
 
 /** Each symbol's share of the states, as a 16-bit number. */
@@ -132,7 +133,9 @@ export class FseTable {
   }
 }
 
-/** Where `most` leaves some patterns of its bits unused, as many small numbers take one bit less. */
+/**
+ * Reads a number from 0 to `most`. For each bit pattern that `most` leaves unused, one small number takes a bit less.
+ */
 function takeUpTo(most: u32): u32 {
   const bits = highestBit(most);
   const unused: u32 = (2 << bits) - 1 - most;

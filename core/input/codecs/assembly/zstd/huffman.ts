@@ -7,9 +7,9 @@ import { FseTable, takeNextState, takeValue } from "./fse";
 const LONGEST_CODE: u32 = 11;
 /** The last byte's weight is not listed, since it follows from the others. */
 const MAX_LISTED: u32 = 255;
-/** From here on, a list's first byte counts weights of 4 bits. Below, it counts the bytes of an FSE stream. */
+/** A weight list's first byte counts 4-bit weights if it is at least this, and otherwise the bytes of an FSE stream. */
 const PLAIN_LIST: u32 = 128;
-/** So many codes fit in the bits of one load. */
+/** How many codes always fit in the bits of one load. */
 const CODES_PER_LOAD: u32 = 5;
 const SIZES_BYTES: u32 = 6;
 
@@ -87,7 +87,7 @@ function entryFor(bits: u64): u32 {
   return load<u16>(2 * <u32>(bits >> (64 - LONGEST_CODE)), table);
 }
 
-/** Reads `CODES_PER_LOAD` bytes, and returns the new top. A shift goes by the lowest 6 bits of its count. */
+/** Decodes `CODES_PER_LOAD` bytes, and returns the new top. Shifts use only the lowest 6 bits of their count. */
 function decodeSome(top: u32, target: usize): u32 {
   let bits = inline.always(bitsBelow(top));
   const a = inline.always(entryFor(bits));
@@ -123,7 +123,9 @@ export function decodeOneStream(start: usize, end: usize, target: usize, count: 
   return marker !== 0 && finishStream(start, marker, target, target + count);
 }
 
-/** The sizes of three streams come first. The streams are read by turns, since each code waits for the one before. */
+/**
+ * The sizes of three streams come first. The four are interleaved, since within a stream each code depends on the last.
+ */
 export function decodeFourStreams(start: usize, end: usize, target: usize, count: u32): bool {
   const first = start + SIZES_BYTES;
   const second = first + load<u16>(start);

@@ -13,9 +13,9 @@ export { copySequences, resolveOffsets } from "./compressed-block";
 export { takeCommonSequences } from "./sequences";
 export { textEnd } from "./window";
 
-/** More than a damaged stream can run back past its start: 11 bits for each literal. */
+/** Spare bytes before the input, since a damaged stream can be read backwards past its start by 11 bits per literal. */
 const UNDERRUN: u32 = 2 * MAX_BLOCK_BYTES;
-/** More than a damaged header can run past the block's end. */
+/** Spare bytes after the input, since a damaged header can be read past the block's end. */
 const OVERRUN: u32 = 1024;
 
 export const inputArea: usize = memory.data(UNDERRUN + MAX_BLOCK_BYTES + OVERRUN, 16) + UNDERRUN;

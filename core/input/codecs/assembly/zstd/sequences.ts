@@ -43,7 +43,7 @@ const literalTable = new FseTable(9, 36, 0, LITERAL_EXTRA_BITS);
 const lengthTable = new FseTable(9, 53, 3, LENGTH_EXTRA_BITS);
 const offsetTable = new FseTable(8, 32, 1, OFFSET_EXTRA_BITS);
 
-/** One load gives so many bits, besides those that make a state's bits an offset. */
+/** The usable bits of one load, after those that turn a state's bits into a byte offset. */
 const LOADED_BITS: u32 = 57 - ENTRY_LOG;
 
 let literalState: usize = 0;
@@ -102,7 +102,8 @@ export function takeCommonSequences(start: usize, end: usize): usize {
   let at = position - 57;
   let record = start;
   for (; record < end; record += RECORD_BYTES) {
-    // The low byte of each counts a state's bits, and a shift goes by that alone. The high byte counts all its bits.
+    // Each low byte is the state's bit count, which is all that a shift uses. Each high byte is the entry's total bit
+    // count.
     const offsetSizes = <u32>load<u16>(offset);
     const lengthSizes = <u32>load<u16>(length);
     const literalSizes = <u32>load<u16>(literal);
@@ -139,7 +140,7 @@ function takeSequence(record: usize, isLast: bool): void {
   offsetState = takeNextState(offsetState);
 }
 
-/** Fills the records up to `end`. Returns whether the stream had their bits, and for the last batch no more. */
+/** Fills the records up to `end`. Returns false if the stream was too short, or has bits left after the last batch. */
 export function takeBatch(end: usize, isLast: bool): bool {
   const last = end - RECORD_BYTES;
   for (let record = records; record < end; record += RECORD_BYTES) {

@@ -1,14 +1,14 @@
 // The text that matches can copy from. It is a ring, which takes memory only as the text fills it.
 //
-// Each lap starts with a copy of the last lap's final block. So the latest block's worth of text is always in one piece,
-// and so is every match: one that starts before the ring's start lies whole in the last lap.
+// Each lap of the ring starts with a copy of the previous lap's final block. So the latest block of text is always
+// contiguous, and so is every match: one that starts before the ring's start lies wholly in the previous lap.
 import { MAX_BLOCK_BYTES } from "./codes";
 
 const BLOCK: u32 = MAX_BLOCK_BYTES;
 const PAGE_LOG: u32 = 16;
-/** More than any copy runs past its end. */
+/** Spare bytes, since a copy may write past its end. */
 const SLACK: u32 = 64;
-/** A shorter window is given this much, since each lap costs a copy. */
+/** The smallest window that is allocated, since each lap costs a copy. */
 const LEAST_WINDOW_BYTES: u32 = 1024 * 1024;
 
 export let ringStart: usize = 0;
