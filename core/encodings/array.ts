@@ -3,7 +3,7 @@ import { numbersOf } from "../hdf5/read/values.ts";
 import { TYPES } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
-import { bytesPerRow } from "../kernel/frames.ts";
+import { bytesPerRow } from "../kernel/row-groups.ts";
 import type { DatasetWriter, Encoding, Member, StoredObject, UnchunkedDataset } from "./encoding.ts";
 import { firstColumnOf, startOf } from "./support/copying.ts";
 import { datasetAt, encodingAttributes } from "./support/nodes.ts";

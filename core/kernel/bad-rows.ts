@@ -1,9 +1,8 @@
 // Handles a range's bad rows: stops at the first, or writes them out for the rejects file.
 import { isUtf8 } from "node:buffer";
 import { type RowError, reasonFor, SKIPPABLE } from "../input/rows/row-errors.ts";
-import { BACKSLASH, countOf, quoteOf } from "../input/rows/syntax.ts";
-import { missing } from "../job/required.ts";
-import { FRAME_HEADER, padded, writeFrameHeader } from "./frames.ts";
+import { countOf, quoteOf } from "../input/rows/syntax.ts";
+import { encodeRejectedRow } from "./rejected-rows.ts";
 import type { ReadRequest, Sink } from "./request.ts";
 
 export interface BadRow {
@@ -26,24 +25,6 @@ export function findInvalidText(bytes: Buffer, newline: number, linesBefore: num
   const from = Math.max(0, text.indexOf("\ufffd") - 40);
   const line = linesBefore + countOf(newline, bytes.subarray(0, start)) + 1;
   return { rowError: { kind: "encoding", line, text: (from > 0 ? "…" : "") + text.slice(from, from + 200) }, raw };
-}
-
-const ESCAPES = { "\\": "\\", "\t": "t", "\n": "n", "\r": "r", "\0": "0", '"': '"' };
-/** For each byte that is escaped, the one that follows its backslash. Otherwise 0. */
-const ESCAPE_LETTERS = new Uint8Array(256);
-for (const [byte, letter] of Object.entries(ESCAPES)) ESCAPE_LETTERS[byte.charCodeAt(0)] = letter.charCodeAt(0);
-
-/** Text as a cell of the rejects file. It stays bytes, since a row with its escapes may be too long for a string. */
-export function escaped(text: Uint8Array): Buffer {
-  const bytes = Buffer.allocUnsafe(2 * text.length);
-  let to = 0;
-  for (let at = 0; at < text.length; at++) {
-    const byte = text[at] ?? missing("a byte of a row");
-    const letter = ESCAPE_LETTERS[byte];
-    if (letter) bytes[to++] = BACKSLASH;
-    bytes[to++] = letter || byte;
-  }
-  return bytes.subarray(0, to);
 }
 
 export class BadRows {
@@ -70,27 +51,20 @@ export class BadRows {
   }
 
   take(rows: readonly BadRow[]): void {
-    const frames: Buffer[] = [];
+    const rejected: Buffer[] = [];
     for (const row of rows.toSorted((a, b) => a.rowError.line - b.rowError.line)) {
       this.stopped = this.isFatal(row);
       if (this.stopped || this.request.settings.badRows !== "skip") this.rowError ??= row.rowError;
-      else frames.push(this.reject(row));
+      else rejected.push(this.reject(row));
       if (this.stopped) return;
     }
-    if (frames.length > 0) this.sink.rejects(Buffer.concat(frames));
+    if (rejected.length > 0) this.sink.rejects(Buffer.concat(rejected));
   }
 
   private reject({ rowError, raw }: BadRow): Buffer {
-    const [reason, row] = [escaped(Buffer.from(reasonFor(rowError, this.request.table))), escaped(raw)];
-    const length = reason.length + row.length + "\t\n".length;
-    const frame = Buffer.allocUnsafe(FRAME_HEADER + padded(length)).fill(0);
-    let at = FRAME_HEADER + reason.copy(frame, FRAME_HEADER);
-    at += frame.write("\t", at);
-    frame.write("\n", at + row.copy(frame, at));
-    writeFrameHeader(frame, rowError.line, length);
     this.firstSkippedLine ||= rowError.line;
     this.skippedRows++;
     this.skippedLines += 1 + countOf(this.request.table.syntax.newline.charCodeAt(0), raw);
-    return frame;
+    return encodeRejectedRow(rowError.line, reasonFor(rowError, this.request.table), raw);
   }
 }

@@ -81,6 +81,5 @@ export function loadDialect(kernel: Kernel, request: ReadRequest, area: number):
     width,
     optionsOf(request),
   );
-  exports.forgetBackslashes();
   return loadHeader(kernel, repeats?.cells ?? [], delimiter, area);
 }

@@ -2,9 +2,9 @@
 import { KiB, MiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import * as codes from "./assembly/codes.ts";
-import { padded } from "./frames.ts";
 import type { Kernel } from "./instance.ts";
 import { aligned } from "./records.ts";
+import { padded } from "./row-groups.ts";
 
 /** Cells as a row group keeps them: where each one ends, and their text. */
 export interface TextCells {

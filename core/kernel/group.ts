@@ -7,11 +7,11 @@ import { isText } from "../job/column-types.ts";
 import { KiB, MiB } from "../job/limits.ts";
 import * as codes from "./assembly/codes.ts";
 import { type BadRow, BadRows, findInvalidText, shownText } from "./bad-rows.ts";
-import { FRAME_HEADER, isBytes, writeFrameHeader } from "./frames.ts";
 import { KernelHost } from "./host.ts";
 import type { Kernel } from "./instance.ts";
 import { type Areas, aligned } from "./records.ts";
 import type { ReadRequest, Sink } from "./request.ts";
+import { GROUP_HEADER_BYTES, isBytes, writeGroupHeader } from "./row-groups.ts";
 
 /** A NUL's stand-in takes three bytes. */
 const MAX_GROWTH = 3;
@@ -19,7 +19,7 @@ const MAX_GROWTH = 3;
 const WORTH_SEARCHING = 4 * MiB;
 /** A heap object's header and padding, with a share of its collection's. */
 const HEAP_BYTES_PER_CELL = 32;
-const FRAME_BYTES_PER_CELL = 24;
+const GROUP_BYTES_PER_CELL = 24;
 
 const CORRECTIONS = new Map<number, CorrectionKind>([
   [codes.QUOTES_ARE_DATA, "quotesAreData"],
@@ -42,9 +42,9 @@ export class GroupReader {
   private readonly areas: Areas;
   private readonly sink: Sink;
   private readonly skipsTypeErrors: boolean;
-  /** Whether any column's text goes to the heap, and whether any stays in the frame. One table can have both. */
+  /** Whether any column's text goes to the heap, and whether any stays in the row group. One table can have both. */
   private readonly usesHeap: boolean;
-  private readonly hasTextInFrame: boolean;
+  private readonly hasTextInGroup: boolean;
 
   constructor(kernel: Kernel, request: ReadRequest, areas: Areas, sink: Sink) {
     this.kernel = kernel;
@@ -59,7 +59,7 @@ export class GroupReader {
       request.settings.badRows === "skip" &&
       request.columns.some(({ requestedType }) => requestedType !== undefined && !isText(typeFor(requestedType)));
     this.usesHeap = request.storage.includes(codes.AS_REFERENCE);
-    this.hasTextInFrame = request.storage.some(isBytes);
+    this.hasTextInGroup = request.storage.some(isBytes);
   }
 
   /** Reads one group, with the arguments of the kernel's `readRows`, and returns what that last answered. */
@@ -81,7 +81,7 @@ export class GroupReader {
     }
 
     exports.countBackslashes();
-    const [frame, heap] = this.makeRoom(from, end);
+    const [encoded, heap] = this.makeRoom(from, end);
     const newline = this.request.table.syntax.newline.charCodeAt(0);
     const invalid = findInvalidText(this.kernel.bytes.subarray(from, exports.position.value), newline, linesBefore);
     const records = this.skipsTypeErrors
@@ -89,23 +89,23 @@ export class GroupReader {
       : undefined;
     const examples = this.host.examples.length;
     this.host.rowsBefore = this.rows;
-    let frameEnd = this.writeColumns(frame, heap);
-    const typeErrors = frameEnd && exports.typeErrors.value > 0 ? this.typeErrors() : [];
+    let encodedEnd = this.writeColumns(encoded, heap);
+    const typeErrors = encodedEnd && exports.typeErrors.value > 0 ? this.typeErrors() : [];
     if (records && typeErrors.length > 0) {
       // A row that is left out must leave no trace in its columns' traits.
       this.kernel.bytes.set(records, this.areas.columns);
       this.host.examples.length = examples;
       exports.dropTypeErrors();
-      frameEnd = this.writeColumns(frame, heap);
+      encodedEnd = this.writeColumns(encoded, heap);
     }
     this.bad.take([...(invalid ? [invalid] : []), ...badRows, ...typeErrors]);
     this.rowsLeft -= exports.rows.value;
-    if (frameEnd && !this.bad.rowError) this.emit(frame, frameEnd, heap);
+    if (encodedEnd && !this.bad.rowError) this.emit(encoded, encodedEnd, heap);
     return status;
   }
 
-  /** Returns the addresses of the frame and the heap, after `end`. */
-  private makeRoom(from: number, end: number): [frame: number, heap: number] {
+  /** Returns the addresses at which to write the encoded group and its heap, both after `end`. */
+  private makeRoom(from: number, end: number): [encoded: number, heap: number] {
     const cells = this.areas.groupRows * this.request.columns.length;
     const input = this.kernel.bytes.subarray(from, this.kernel.exports.position.value);
     const mayGrow =
@@ -113,28 +113,28 @@ export class GroupReader {
       input.includes(0) ||
       (this.request.table.syntax.escapes && input.includes("\\0"));
     const text = (mayGrow ? MAX_GROWTH : 1) * input.length + input.length / 8 + 16 * KiB;
-    const frame = aligned(end + codes.SLACK);
-    const heap = aligned(frame + cells * FRAME_BYTES_PER_CELL + codes.SLACK + (this.hasTextInFrame ? text : 0));
+    const encoded = aligned(end + codes.SLACK);
+    const heap = aligned(encoded + cells * GROUP_BYTES_PER_CELL + codes.SLACK + (this.hasTextInGroup ? text : 0));
     this.kernel.growTo(heap + (this.usesHeap ? text + cells * HEAP_BYTES_PER_CELL : 0) + codes.SLACK);
-    return [frame, heap];
+    return [encoded, heap];
   }
 
-  /** Returns the frame's end, or 0 where the group has no rows. */
-  private writeColumns(frame: number, heap: number): number {
+  /** Returns the encoded group's end, or 0 where the group has no rows. */
+  private writeColumns(encoded: number, heap: number): number {
     const { exports } = this.kernel;
     if (exports.rows.value === 0) return 0;
-    return exports.writeColumns(this.areas.columns, this.request.columns.length, frame + FRAME_HEADER, heap);
+    return exports.writeColumns(this.areas.columns, this.request.columns.length, encoded + GROUP_HEADER_BYTES, heap);
   }
 
-  private emit(frameStart: number, frameEnd: number, heapStart: number): void {
+  private emit(encodedStart: number, encodedEnd: number, heapStart: number): void {
     const { bytes, exports } = this.kernel;
-    const frame = bytes.subarray(frameStart, frameEnd);
+    const encoded = bytes.subarray(encodedStart, encodedEnd);
     const heap = bytes.subarray(heapStart, heapStart + exports.heapBytes.value);
-    writeFrameHeader(frame, exports.rows.value, heap.length > 0 ? this.sink.heap(heap) : 0);
-    this.sink.cells(frame);
+    writeGroupHeader(encoded, exports.rows.value, heap.length > 0 ? this.sink.heap(heap) : 0);
+    this.sink.cells(encoded);
     this.rows += exports.rows.value;
     this.heapBytes += heap.length;
-    this.cellBytes += frame.length;
+    this.cellBytes += encoded.length;
   }
 
   private rowAt(row: number): { raw: Buffer; line: number; typeError: number } {

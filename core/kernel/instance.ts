@@ -7,34 +7,19 @@ interface Global {
   readonly value: number;
 }
 
-/** What the kernel counts over a shard. */
-export type Tally =
-  | "lines"
-  | "paddedRows"
-  | "blankRows"
-  | "firstBlankLine"
-  | "rowsWithQuotes"
-  | "quoteCells"
-  | "wrappedCells"
-  | "firstSpanningLine"
-  | "raggedLines"
-  | "marks"
-  | "firstMarkLine"
-  | "firstLoneMarkLine"
-  | "headerRepeats"
-  | "firstHeaderRepeatLine"
-  | "likelyEscapes"
-  | "possibleEscapes"
-  | "escapedNulls"
-  | "plainBackslashes"
-  | "firstEscapeLine";
-
 type Addresses =
-  "freeMemory" | "powersOfFive" | "transitions" | "lanes" | "firstBytes" | "dictionaryCodes" | "delimiterBytes";
-type Results = "rows" | "position" | "foundCells" | "heapBytes" | "typeErrors";
+  | "freeMemory"
+  | "powersOfFive"
+  | "transitions"
+  | "lanes"
+  | "firstBytes"
+  | "dictionaryCodes"
+  | "delimiterBytes"
+  | "tallyArea";
+type Results = "rows" | "lines" | "position" | "foundCells" | "heapBytes" | "typeErrors";
 
 /** What assembly/index.ts exports. Each is described where it is defined. */
-export interface Exports extends Readonly<Record<Addresses | Results | Tally, Global>> {
+export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
   readonly memory: WebAssembly.Memory;
   setDialect(
     delimiterLength: number,
@@ -48,7 +33,6 @@ export interface Exports extends Readonly<Record<Addresses | Results | Tally, Gl
   setHeader(records: number, cells: number, plainText: number, plainLength: number): void;
   hasEscapedQuotes(start: number, end: number): number;
   countBackslashes(): void;
-  forgetBackslashes(): void;
   setValueRules(area: number, tokens: number, values: number, first: boolean, mark: number): void;
   startShard(rowRecords: number, cellRecords: number): void;
   setFoundArea(area: number): void;

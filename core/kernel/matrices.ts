@@ -9,9 +9,9 @@
 // A dense matrix that `isWide` takes the same room as its columns would, and has its floats there in the order of rows.
 import { missing, required } from "../job/required.ts";
 import * as codes from "./assembly/codes.ts";
-import { type Frame, locateColumns } from "./frames.ts";
 import type { Kernel } from "./instance.ts";
 import type { Matrix, RangeReport, ReadRequest } from "./request.ts";
+import { type EncodedGroup, locateColumns } from "./row-groups.ts";
 
 const recordOf = (records: number, column: number): number => records + column * codes.COLUMN_SIZE;
 
@@ -62,16 +62,16 @@ export function countedNonZeros(
 export function columnLocator(
   storage: readonly number[],
   matrices: readonly Matrix[],
-): (frame: Frame, starts: Uint32Array) => void {
-  const inFrame = new Map(storage.map((kept, column) => [column, { column, kept }]));
+): (encoded: EncodedGroup, starts: Uint32Array) => void {
+  const inGroup = new Map(storage.map((kept, column) => [column, { column, kept }]));
   for (const { columns } of matrices.filter(({ isSparse }) => isSparse)) {
-    for (const column of columns.slice(0, -1)) inFrame.delete(column);
-    inFrame.set(required(columns.at(-1), "a matrix's last column"), { column: columns[0], kept: codes.AS_BYTES });
+    for (const column of columns.slice(0, -1)) inGroup.delete(column);
+    inGroup.set(required(columns.at(-1), "a matrix's last column"), { column: columns[0], kept: codes.AS_BYTES });
   }
-  const parts = [...inFrame.values()];
+  const parts = [...inGroup.values()];
   const [partStorage, partStarts] = [parts.map(({ kept }) => kept), new Uint32Array(parts.length)];
-  return (frame, starts) => {
-    locateColumns(frame, partStorage, partStarts);
+  return (encoded, starts) => {
+    locateColumns(encoded, partStorage, partStarts);
     let part = 0;
     for (const { column } of parts) starts[column] = partStarts[part++] ?? missing("a column's start");
   };

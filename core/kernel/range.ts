@@ -4,6 +4,7 @@ import { byteOrderMarkLength } from "../input/bytes/signatures.ts";
 import { KiB } from "../job/limits.ts";
 import type { Source } from "../job/source.ts";
 import { AT_LIMIT, GROUP_FULL, QUOTE_UNFINISHED } from "./assembly/codes.ts";
+import { Tallies } from "./assembly/tallies.ts";
 import { shownText } from "./bad-rows.ts";
 import { GroupReader } from "./group.ts";
 import { type Kernel, withKernel } from "./instance.ts";
@@ -81,6 +82,14 @@ async function readRows(
   }
 }
 
+function readRowTallies({ bytes, exports }: Kernel): Tallies {
+  const tallies = new Tallies();
+  const values = Object.keys(tallies).map(
+    (name, index) => [name, bytes.readDoubleLE(exports.tallyArea.value + 8 * index)] as const,
+  );
+  return { ...tallies, ...Object.fromEntries(values) };
+}
+
 export function readRange(source: Source, request: ReadRequest, range: Range, sink: Sink): Promise<RangeReport> {
   return withKernel(async (kernel) => {
     const areas = loadRequest(kernel, request);
@@ -103,24 +112,7 @@ export function readRange(source: Source, request: ReadRequest, range: Range, si
       skippedLines: bad.skippedLines,
       firstSkippedLine: bad.firstSkippedLine,
       lines: exports.lines.value,
-      paddedRows: exports.paddedRows.value,
-      blankRows: exports.blankRows.value,
-      firstBlankLine: exports.firstBlankLine.value,
-      rowsWithQuotes: exports.rowsWithQuotes.value,
-      quoteCells: exports.quoteCells.value,
-      wrappedCells: exports.wrappedCells.value,
-      firstSpanningLine: exports.firstSpanningLine.value,
-      raggedLines: exports.raggedLines.value,
-      marks: exports.marks.value,
-      firstMarkLine: exports.firstMarkLine.value,
-      firstLoneMarkLine: exports.firstLoneMarkLine.value,
-      headerRepeats: exports.headerRepeats.value,
-      firstHeaderRepeatLine: exports.firstHeaderRepeatLine.value,
-      likelyEscapes: exports.likelyEscapes.value,
-      possibleEscapes: exports.possibleEscapes.value,
-      escapedNulls: exports.escapedNulls.value,
-      plainBackslashes: exports.plainBackslashes.value,
-      firstEscapeLine: exports.firstEscapeLine.value,
+      ...readRowTallies(kernel),
       examples: groups.host.keptExamples(),
       ...readColumns(kernel, request, areas),
       ...countedNonZeros(kernel, request, areas.columns),

@@ -9,10 +9,10 @@ import type { Settings } from "../job/settings.ts";
 import * as codes from "./assembly/codes.ts";
 import { readTallies } from "./column-tallies.ts";
 import { loadDialect } from "./dialect.ts";
-import { isBytes } from "./frames.ts";
 import type { Kernel } from "./instance.ts";
 import { foundBytes, markMatrices } from "./matrices.ts";
 import type { RangeReport, ReadRequest } from "./request.ts";
+import { isBytes } from "./row-groups.ts";
 
 const EITHER_MARK = 0;
 const SPACE = 0x20;

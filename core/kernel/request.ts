@@ -6,8 +6,8 @@ import type { Correction } from "../input/rows/corrections.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
 import type { Sniffed } from "../input/sniff/sniff.ts";
 import type { Settings } from "../job/settings.ts";
+import type { Tallies } from "./assembly/tallies.ts";
 import type { ColumnTallies } from "./column-tallies.ts";
-import type { Tally } from "./instance.ts";
 
 export interface Matrix {
   /** Indexes into the request's columns, in order. */
@@ -54,7 +54,7 @@ export interface ShardExample extends Example {
 }
 
 /** Lines count from the range's first row, from 1; in a tally, 0 means none. */
-export interface RangeReport extends Readonly<Record<Tally, number>> {
+export interface RangeReport extends Readonly<Tallies> {
   /** Where its first row starts, if it found one, and where its last ends. */
   readonly start?: number;
   readonly end: number;
@@ -64,6 +64,7 @@ export interface RangeReport extends Readonly<Record<Tally, number>> {
   readonly rowError?: RowError;
   readonly correction?: Correction;
   readonly rows: number;
+  readonly lines: number;
   readonly skippedRows: number;
   /** How many lines the skipped rows take. */
   readonly skippedLines: number;

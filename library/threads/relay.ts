@@ -11,7 +11,7 @@ import { paddingOf } from "../../core/hdf5/padding.ts";
 import { rowBytes } from "../../core/hdf5/structure.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
-import { frameIn, locateColumns, padded } from "../../core/kernel/frames.ts";
+import { locateColumns, padded, viewGroup } from "../../core/kernel/row-groups.ts";
 import { isStopped, reserve, type Workspace } from "./workspace.ts";
 
 export interface Relay {
@@ -115,12 +115,18 @@ export class RelayWriter {
 
   /** Takes a row group of the task's shard. */
   hold(task: number, bytes: Uint8Array): void {
-    const frame = frameIn(bytes);
-    locateColumns(frame, this.storage, this.starts);
-    const group = { ...frame, starts: this.starts, heapAddress: frame.address, rowsBefore: 0, itemsBefore: NO_ITEMS };
-    for (let from = 0; from < frame.count; ) {
+    const encoded = viewGroup(bytes);
+    locateColumns(encoded, this.storage, this.starts);
+    const group = {
+      ...encoded,
+      starts: this.starts,
+      heapAddress: encoded.address,
+      rowsBefore: 0,
+      itemsBefore: NO_ITEMS,
+    };
+    for (let from = 0; from < encoded.count; ) {
       if (this.rows === this.relay.heldRows) this.write(task, task);
-      const count = Math.min(frame.count - from, this.relay.heldRows - this.rows);
+      const count = Math.min(encoded.count - from, this.relay.heldRows - this.rows);
       for (const { area, copy, rowBytes } of this.lanes) copy(group, from, count, area + this.rows * rowBytes);
       from += count;
       this.rows += count;

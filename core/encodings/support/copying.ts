@@ -1,12 +1,12 @@
 // What every encoding needs in order to copy cells from a shard's row group into a chunk.
 import { missing, required } from "../../job/required.ts";
 import { DictionaryMemory } from "../../kernel/dictionary.ts";
-import { type Frame, padded } from "../../kernel/frames.ts";
 import { borrowKernel, returnKernel } from "../../kernel/instance.ts";
+import { type EncodedGroup, padded } from "../../kernel/row-groups.ts";
 import type { FedDataset } from "../encoding.ts";
 
 /** A shard's row group, and its place in the output. */
-export interface RowGroup extends Frame {
+export interface RowGroup extends EncodedGroup {
   /** For each column, the offset of its cells in the row group's bytes. */
   readonly starts: Uint32Array;
   /** The output address of the shard's heap, which must be added to the addresses in the row group's references. */

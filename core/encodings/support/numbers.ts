@@ -1,8 +1,8 @@
 // Converts numbers and booleans from the form in which shards keep them to the output's types.
 import { type ColumnType, TYPES } from "../../job/column-types.ts";
 import { AS_FLOAT } from "../../kernel/assembly/codes.ts";
-import type { Views } from "../../kernel/frames.ts";
 import { copyAsIntegers } from "../../kernel/integers.ts";
+import type { Views } from "../../kernel/row-groups.ts";
 import type { ChunkMemory } from "./copying.ts";
 
 /** Converts `count` cells, from cell `first` of `cells` on, to byte `at` of the chunk memory. */

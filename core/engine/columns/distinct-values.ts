@@ -8,10 +8,10 @@ import { MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
 import { Dictionary, DictionaryMemory, type TextCells, textCellsAt } from "../../kernel/dictionary.ts";
-import { FRAME_HEADER, frameIn, isBytes, writeFrameHeader } from "../../kernel/frames.ts";
 import { type Kernel, withKernel } from "../../kernel/instance.ts";
 import { columnLocator } from "../../kernel/matrices.ts";
 import type { RangeReport, Sink } from "../../kernel/request.ts";
+import { GROUP_HEADER_BYTES, isBytes, viewGroup, writeGroupHeader } from "../../kernel/row-groups.ts";
 import { matricesOf } from "../layout/matrices.ts";
 import type { Plan } from "../plan/plan.ts";
 
@@ -72,9 +72,9 @@ function listOf({ columns, dictionaries }: Counts): Buffer {
     const values = dictionary?.serialize() ?? Buffer.alloc(0);
     return [Buffer.from(Uint32Array.of(dictionary?.size ?? TOO_MANY, values.length).buffer), values];
   });
-  const frame = Buffer.concat([Buffer.alloc(FRAME_HEADER), ...lists]);
-  writeFrameHeader(frame, 0, 0);
-  return frame;
+  const encoded = Buffer.concat([Buffer.alloc(GROUP_HEADER_BYTES), ...lists]);
+  writeGroupHeader(encoded, 0, 0);
+  return encoded;
 }
 
 /** `listBytes` is the size of the list of distinct values that ends the shard's cells, if there is one. */
@@ -91,10 +91,10 @@ export function withValueList(
     const counts = new Counts(plan, kernel);
     const [locate, starts] = [columnLocator(plan.storage, matricesOf(plan)), new Uint32Array(plan.storage.length)];
     function cells(bytes: Uint8Array): void {
-      const frame = frameIn(bytes);
-      locate(frame, starts);
+      const encoded = viewGroup(bytes);
+      locate(encoded, starts);
       for (const column of counts.dictionaries.keys())
-        counts.add(column, textCellsAt(frame.bytes, required(starts[column], "a column's start"), frame.count));
+        counts.add(column, textCellsAt(encoded.bytes, required(starts[column], "a column's start"), encoded.count));
       sink.cells(bytes);
     }
     const report = await read({ ...sink, cells });
@@ -117,7 +117,7 @@ async function addList(counts: Counts, { listBytes, open }: ListedShard): Promis
   if (counts.dictionaries.size === 0) return;
   const [cells, list] = [open(), Buffer.alloc(listBytes)];
   await cells.read(list, cells.size - listBytes).finally(cells.close);
-  let at = FRAME_HEADER;
+  let at = GROUP_HEADER_BYTES;
   for (const column of counts.columns) {
     const [values, bytes] = [list.readUInt32LE(at), list.readUInt32LE(at + 4)];
     if (values === TOO_MANY) counts.dictionaries.delete(column);

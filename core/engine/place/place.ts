@@ -6,8 +6,8 @@ import { ChunkMemory, firstColumnOf, type RowGroup } from "../../encodings/suppo
 import { chunkCount, rowBytes } from "../../hdf5/structure.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
-import { padded, readFrames } from "../../kernel/frames.ts";
 import { columnLocator } from "../../kernel/matrices.ts";
+import { padded, readGroups } from "../../kernel/row-groups.ts";
 import { datasetsOf, type Layout, type Shard } from "../layout/layout.ts";
 import { BATCH_BYTES, Batcher, type ChunkBatch, ChunkFiller, feed, itemsOf, type Share } from "./chunk-filler.ts";
 
@@ -92,11 +92,11 @@ async function* groupsFrom(
   for (const [offset, shard] of layout.shards.slice(first).entries()) {
     const opened = open(shard, first + offset);
     try {
-      for await (const frame of readFrames(opened.cells)) {
+      for await (const encoded of readGroups(opened.cells)) {
         // The shard's list of distinct values is no row group.
-        if (frame.count === 0) continue;
-        locateColumns(frame, starts);
-        const { bytes, words, floats, count, address } = frame;
+        if (encoded.count === 0) continue;
+        locateColumns(encoded, starts);
+        const { bytes, words, floats, count, address } = encoded;
         const group = {
           bytes,
           words,
@@ -109,7 +109,7 @@ async function* groupsFrom(
           itemsBefore,
         };
         yield group;
-        rowsBefore += frame.count;
+        rowsBefore += encoded.count;
         for (const [column, itemsIn] of counters)
           itemsBefore[column] = required(itemsBefore[column], "a column's count of items") + itemsIn(group, column);
       }

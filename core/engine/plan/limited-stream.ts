@@ -11,7 +11,7 @@ import { ConversionError } from "../../job/errors.ts";
 import { KiB, MAX_ROW_BYTES } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
 import { type Source, slice } from "../../job/source.ts";
-import { frameIn } from "../../kernel/frames.ts";
+import { viewGroup } from "../../kernel/row-groups.ts";
 import { countRows } from "./limit.ts";
 import { DISCARD } from "./sampling.ts";
 
@@ -143,9 +143,9 @@ async function measure(
   try {
     const request = { table, columns, settings, maxRowBytes: MAX_ROW_BYTES };
     let found = 0;
-    const cells = (frame: Uint8Array): void => {
+    const cells = (encoded: Uint8Array): void => {
       // Empty lines are rows of a table of one column, unless they close it, which only the plan can tell.
-      if (table.width > 1) found += frameIn(frame).count;
+      if (table.width > 1) found += viewGroup(encoded).count;
     };
     const report = await countRows(text, request, rows, { ...DISCARD, cells }).catch((error) => {
       if (!(error instanceof EndOfText)) throw error;

@@ -6,9 +6,9 @@ import { KiB, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
 import { AS_BYTES, AS_REFERENCE } from "../../kernel/assembly/codes.ts";
-import { bytesPerRow, isBytes } from "../../kernel/frames.ts";
 import { readRange } from "../../kernel/range.ts";
 import type { Range, RangeReport, ReadRequest, Sink } from "../../kernel/request.ts";
+import { bytesPerRow, isBytes } from "../../kernel/row-groups.ts";
 
 export const HEAD_SAMPLE_BYTES = 256 * KiB;
 const SPOTS = 8;

@@ -11,18 +11,7 @@ import {
   ROW_START,
 } from "./codes";
 import { options, quote, sawBackslash, width } from "./dialect";
-import { cellRecords, rowRecords, rows } from "./rows";
-
-// Tallies over a shard.
-/** Before `t`, `n`, a quote, an apostrophe or a tab, or doubled after a drive's letter. */
-export let likelyEscapes: u32 = 0;
-/** Before anything else that a database would escape. */
-export let possibleEscapes: u32 = 0;
-/** Cells that are `\N`, a database's missing value. */
-export let escapedNulls: u32 = 0;
-/** In a Windows path, or before something that nobody escapes. */
-export let plainBackslashes: u32 = 0;
-export let firstEscapeLine: u32 = 0;
+import { cellRecords, rowRecords, rows, tallies } from "./rows";
 
 const APOSTROPHE: u32 = 0x27;
 const COLON: u32 = 0x3a;
@@ -35,10 +24,6 @@ const LOWER_N: u32 = 0x6e;
 const LOWER_R: u32 = 0x72;
 const LOWER_T: u32 = 0x74;
 const LONGEST_EXTENSION: u32 = 5;
-
-export function forgetBackslashes(): void {
-  likelyEscapes = possibleEscapes = escapedNulls = plainBackslashes = firstEscapeLine = 0;
-}
 
 function isLetter(byte: u32): bool {
   return (byte | LOWER_CASE) - 0x61 < 26;
@@ -83,7 +68,7 @@ function isJson(start: usize): bool {
 
 function countInCell(start: usize, end: usize, line: u32): void {
   if (end - start === 2 && byteAt(start + 1) === UPPER_N) {
-    escapedNulls++;
+    tallies.escapedNulls++;
     return;
   }
   if (isJson(start)) return;
@@ -97,12 +82,12 @@ function countInCell(start: usize, end: usize, line: u32): void {
     const isLikely = isQuote || isDoubledInPath || next === LOWER_T || next === LOWER_N || next === TAB;
     const isDelimiter = next === COMMA_BYTE || next === SEMICOLON || next === PIPE;
     if (isPath || !(isLikely || isDelimiter || at === end || next === LOWER_R || next === ZERO || next === BACKSLASH)) {
-      plainBackslashes++;
+      tallies.plainBackslashes++;
       continue;
     }
-    if (isLikely) likelyEscapes++;
-    else possibleEscapes++;
-    if (!firstEscapeLine) firstEscapeLine = line;
+    if (isLikely) tallies.likelyEscapes++;
+    else tallies.possibleEscapes++;
+    if (tallies.firstEscapeLine === 0) tallies.firstEscapeLine = line;
   }
 }
 

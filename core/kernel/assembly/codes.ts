@@ -37,7 +37,7 @@ export const QUOTES_NONE = 0;
 export const QUOTES_CSV = 1;
 export const QUOTES_ON_TRIAL = 2;
 
-// A column's storage: how its cells are kept in a row group. kernel/frames.ts shows the bytes.
+// A column's storage: how its cells are kept in a row group. kernel/row-groups.ts shows the bytes.
 export const AS_REFERENCE = 0;
 /** Text end to end, with each NUL replaced by U+2400. */
 export const AS_BYTES = 1;

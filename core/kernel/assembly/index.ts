@@ -1,13 +1,5 @@
 export { advance, advanceWide, lanes, seekRow, transitions } from "./automaton";
-export {
-  countBackslashes,
-  escapedNulls,
-  firstEscapeLine,
-  forgetBackslashes,
-  likelyEscapes,
-  plainBackslashes,
-  possibleEscapes,
-} from "./backslashes";
+export { countBackslashes } from "./backslashes";
 export { heapBytes, typeErrors, writeColumns } from "./columns";
 export { setValueRules } from "./common-cell";
 export { delimiterBytes, setDialect } from "./dialect";
@@ -17,27 +9,15 @@ export { toIntegers } from "./integers";
 export { setFoundArea } from "./non-zeros";
 export { hasEscapedQuotes } from "./quote-signs";
 export {
-  blankRows,
   dropTypeErrors,
-  firstBlankLine,
-  firstHeaderRepeatLine,
-  firstLoneMarkLine,
-  firstMarkLine,
-  firstSpanningLine,
   foundCells,
-  headerRepeats,
   lines,
-  marks,
-  paddedRows,
   position,
-  quoteCells,
-  raggedLines,
   readRows,
   rows,
-  rowsWithQuotes,
   startGroup,
   startShard,
-  wrappedCells,
+  tallyArea,
 } from "./rows";
 export { firstBytes } from "./strays";
 

@@ -66,6 +66,8 @@ import {
 import { plainEnd, readPlainRows } from "./plain-rows";
 import { hasEscapedQuotes } from "./quote-signs";
 import { rareCells, readRareCells } from "./rare-cells";
+// biome-ignore lint/style/useImportType: AssemblyScript has no `import type`.
+import { Tallies } from "./tallies";
 
 export let rowRecords: usize = 0;
 export let cellRecords: usize = 0;
@@ -77,32 +79,17 @@ export let rows: u32 = 0;
 export let position: usize = 0;
 export let foundCells: u32 = 0;
 
-// Tallies over a shard. A line is counted from the shard's start, from 1; 0 means none.
+/** The lines read so far in the shard. */
 export let lines: u32 = 0;
-export let paddedRows: u32 = 0;
-export let blankRows: u32 = 0;
-export let firstBlankLine: u32 = 0;
-export let rowsWithQuotes: u32 = 0;
-export let quoteCells: u32 = 0;
-export let wrappedCells: u32 = 0;
-export let firstSpanningLine: u32 = 0;
-/** Whether some line of a row with a quoted delimiter or line break lacks the table's width. */
-export let raggedLines: u32 = 0;
-/** Byte-order marks that were skipped at the start of a line. */
-export let marks: u32 = 0;
-export let firstMarkLine: u32 = 0;
-/** The first row whose first cell held nothing but such a mark. */
-export let firstLoneMarkLine: u32 = 0;
-/** Whether they were skipped or kept. */
-export let headerRepeats: u32 = 0;
-export let firstHeaderRepeatLine: u32 = 0;
+
+export const tallyArea: usize = memory.data(<i32>offsetof<Tallies>(), 8);
+export const tallies = changetype<Tallies>(tallyArea);
 
 export function startShard(rowArea: usize, cellArea: usize): void {
   rowRecords = rowArea;
   cellRecords = cellArea;
-  rows = lines = paddedRows = blankRows = firstBlankLine = 0;
-  rowsWithQuotes = quoteCells = wrappedCells = firstSpanningLine = raggedLines = 0;
-  marks = firstMarkLine = firstLoneMarkLine = headerRepeats = firstHeaderRepeatLine = 0;
+  rows = lines = 0;
+  memory.fill(tallyArea, 0, offsetof<Tallies>());
 }
 
 export function startGroup(maxRows: u32): void {
@@ -150,21 +137,23 @@ function hasRaggedLine(start: usize, end: usize): bool {
 
 /** Counts a line that has been read, and returns how many stand before it. */
 function countLine(hasMark: bool): u32 {
-  if (hasMark && marks++ === 0) firstMarkLine = lines + 1;
+  if (hasMark && tallies.marks++ === 0) tallies.firstMarkLine = lines + 1;
   return lines++;
 }
 
 /** Tallies a row that had odd cells, and returns what is wrong with it, or 0. */
 function closeOddRow(start: usize, end: usize, line: u32): i32 {
   lines += innerLines;
-  quoteCells += cellsWithQuotes;
-  wrappedCells += cellsWrapped;
-  if (seen & SAW_QUOTE) rowsWithQuotes++;
+  if (cellsWithQuotes) {
+    tallies.quoteCells += cellsWithQuotes;
+    tallies.wrappedCells += cellsWrapped;
+  }
+  if (seen & SAW_QUOTE) tallies.rowsWithQuotes++;
   if (quotes === QUOTES_ON_TRIAL) {
     if (seen & (SAW_TEXT_AFTER_QUOTE | SAW_BARE_QUOTE)) return QUOTES_ARE_DATA;
-    if (seen & SAW_QUOTED_NEWLINE && !firstSpanningLine) firstSpanningLine = line + 1;
-    if (seen & (SAW_QUOTED_NEWLINE | SAW_QUOTED_DELIMITER) && !raggedLines)
-      raggedLines = <u32>hasRaggedLine(start, end);
+    if (seen & SAW_QUOTED_NEWLINE && tallies.firstSpanningLine === 0) tallies.firstSpanningLine = line + 1;
+    if (seen & (SAW_QUOTED_NEWLINE | SAW_QUOTED_DELIMITER) && tallies.raggedLines === 0)
+      tallies.raggedLines = <u32>hasRaggedLine(start, end);
   }
   if (seen & SAW_SPACED_QUOTE) return INITIAL_SPACE;
   if (seen & (SAW_TEXT_AFTER_QUOTE | SAW_BARE_QUOTE) && options & WATCHES_ESCAPED_QUOTE && hasEscapedQuotes(start, end))
@@ -184,7 +173,7 @@ function fitToWidth(firstCell: usize, found: u32, lineEnd: usize): i32 {
   if (foundCells === width) return 0;
   if (foundCells > width || !(options & PADS_ROWS)) return WRONG_WIDTH;
   for (let index = foundCells; index < width; index++) store<u64>(firstCell + index * CELL_SIZE, <u64>lineEnd);
-  paddedRows++;
+  tallies.paddedRows++;
   return 0;
 }
 
@@ -304,7 +293,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
 
     let rowError = isOdd ? closeOddRow(rowStart, at, line) : 0;
     if (!rowError && inline.always(repeatsHeader(firstCell, found))) {
-      if (headerRepeats++ === 0) firstHeaderRepeatLine = line + 1;
+      if (tallies.headerRepeats++ === 0) tallies.firstHeaderRepeatLine = line + 1;
       if (options & SKIPS_HEADER_REPEATS) continue;
     }
     if (!rowError && (found !== width || options & DROPS_TRAILING_DELIMITER))
@@ -313,9 +302,9 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
       position = start;
       return rowError;
     }
-    if (textBytes === (found - 1) * delimiterLength && found >= width && needsDelimiter && blankRows++ === 0)
-      firstBlankLine = line + 1;
-    if (hasMark && !load<u32>(firstCell, 4) && !firstLoneMarkLine) firstLoneMarkLine = line + 1;
+    if (textBytes === (found - 1) * delimiterLength && found >= width && needsDelimiter && tallies.blankRows++ === 0)
+      tallies.firstBlankLine = line + 1;
+    if (hasMark && !load<u32>(firstCell, 4) && tallies.firstLoneMarkLine === 0) tallies.firstLoneMarkLine = line + 1;
     rows++;
   }
 }

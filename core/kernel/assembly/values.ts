@@ -104,7 +104,7 @@ function readTimeCell(start: usize, length: u32, column: usize, index: u32, requ
   return details;
 }
 
-/** Stores the last cell that was read. kernel/frames.ts shows the bytes of each storage. */
+/** Stores the last cell that was read. kernel/row-groups.ts shows the bytes of each storage. */
 function storeValue(storage: i32, target: usize, row: u32, rows: u32, isGap: bool): void {
   if (storage === AS_FLOAT) store<f64>(target + row * 8, load<f64>(value, VALUE_FLOAT));
   else if (storage === AS_BOOLEAN) store<u8>(target + row, isGap ? <u8>BOOLEAN_GAP : load<u8>(value, VALUE_INTEGER));

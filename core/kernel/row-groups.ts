@@ -1,8 +1,8 @@
-// How a shard keeps its row groups and its rejected rows: one frame after another.
+// How a shard keeps its row groups, one after another:
 //
-//   frame    u32 size, with this header | u32 count | f64 address | body, padded to 8
+//   u32 size, with this header | u32 count of rows | f64 heap address that its references count from | body
 //
-// A row group's count is its rows, and its references count from its address. Its body has each column in turn:
+// The body has each column in turn:
 //
 //   AS_REFERENCE               16 bytes a row
 //   AS_FLOAT, AS_INTEGER       8 bytes a row
@@ -12,8 +12,7 @@
 //   AS_BYTES, AS_EXACT_BYTES   each row's end as a u32, then the text; each of the two padded to 8
 //
 // Sparse and wide matrices are the exceptions: see matrices.ts.
-// A frame of no rows, at the end, holds the distinct values of some columns: see engine/columns/distinct-values.ts.
-// A rejected row's count is its line, and its body is its text in the rejects file, of which `address` is the length.
+// A last group of no rows holds the distinct values of some columns, in place of cells: see distinct-values.ts.
 import { missing, required } from "../job/required.ts";
 import type { Source } from "../job/source.ts";
 import {
@@ -28,7 +27,7 @@ import {
   AS_TIME_MONTH_FIRST,
 } from "./assembly/codes.ts";
 
-export const FRAME_HEADER = 16;
+export const GROUP_HEADER_BYTES = 16;
 const SIZE = 0;
 const COUNT = 4;
 const ADDRESS = 8;
@@ -54,10 +53,10 @@ export const bytesPerRow = (storage: number): number => BYTES_PER_ROW[storage] ?
 /** Whether a column with this storage has its text in the row group itself. */
 export const isBytes = (storage: number): boolean => storage === AS_BYTES || storage === AS_EXACT_BYTES;
 
-export function writeFrameHeader(frame: Buffer, count: number, address: number): void {
-  frame.writeUInt32LE(frame.length, SIZE);
-  frame.writeUInt32LE(count, COUNT);
-  frame.writeDoubleLE(address, ADDRESS);
+export function writeGroupHeader(encoded: Buffer, count: number, address: number): void {
+  encoded.writeUInt32LE(encoded.length, SIZE);
+  encoded.writeUInt32LE(count, COUNT);
+  encoded.writeDoubleLE(address, ADDRESS);
 }
 
 /** The same memory, seen in three ways. */
@@ -67,8 +66,8 @@ export interface Views {
   readonly floats: Float64Array;
 }
 
-/** A frame's header fields, and views of its body. Reading the next frame overwrites the body. */
-export interface Frame extends Views {
+/** A row group's header fields, and views of its body. Reading the next group overwrites the body. */
+export interface EncodedGroup extends Views {
   readonly count: number;
   readonly address: number;
 }
@@ -78,10 +77,10 @@ export function viewsOf(size: number): Views {
   return { bytes: Buffer.from(memory), words: new Uint32Array(memory), floats: new Float64Array(memory) };
 }
 
-/** The frame that `bytes` hold, which start at a multiple of 8 in their memory. */
-export function frameIn({ buffer, byteOffset, length }: Uint8Array): Frame {
-  const header = Buffer.from(buffer, byteOffset, FRAME_HEADER);
-  const [start, size] = [byteOffset + FRAME_HEADER, length - FRAME_HEADER];
+/** Views a row group's bytes in place. They must start at a multiple of 8 in their buffer. */
+export function viewGroup({ buffer, byteOffset, length }: Uint8Array): EncodedGroup {
+  const header = Buffer.from(buffer, byteOffset, GROUP_HEADER_BYTES);
+  const [start, size] = [byteOffset + GROUP_HEADER_BYTES, length - GROUP_HEADER_BYTES];
   return {
     count: header.readUInt32LE(COUNT),
     address: header.readDoubleLE(ADDRESS),
@@ -91,8 +90,8 @@ export function frameIn({ buffer, byteOffset, length }: Uint8Array): Frame {
   };
 }
 
-export async function* readFrames(source: Source): AsyncGenerator<Frame> {
-  const header = Buffer.alloc(FRAME_HEADER);
+export async function* readGroups(source: Source): AsyncGenerator<EncodedGroup> {
+  const header = Buffer.alloc(GROUP_HEADER_BYTES);
   let body = viewsOf(LEAST_BUFFER);
   if (source.size > 0) await source.read(header, 0);
   for (let at = 0; at < source.size; ) {
@@ -101,18 +100,21 @@ export async function* readFrames(source: Source): AsyncGenerator<Frame> {
       header.readUInt32LE(COUNT),
       header.readDoubleLE(ADDRESS),
     ];
-    if (size < FRAME_HEADER || at + size > source.size) throw new Error(`a shard is damaged at byte ${at}`);
+    if (size < GROUP_HEADER_BYTES || at + size > source.size) throw new Error(`a shard is damaged at byte ${at}`);
     if (size > body.bytes.length) body = viewsOf(size * 1.25);
-    // The next frame's header comes with this one's body, to halve the reads.
-    await source.read(body.bytes.subarray(0, Math.min(size, source.size - at - FRAME_HEADER)), at + FRAME_HEADER);
-    body.bytes.copy(header, 0, size - FRAME_HEADER, size);
+    // The next group's header comes with this one's body, to halve the reads.
+    await source.read(
+      body.bytes.subarray(0, Math.min(size, source.size - at - GROUP_HEADER_BYTES)),
+      at + GROUP_HEADER_BYTES,
+    );
+    body.bytes.copy(header, 0, size - GROUP_HEADER_BYTES, size);
     yield { count, address, bytes: body.bytes, words: body.words, floats: body.floats };
     at += size;
   }
 }
 
 /** Fills `starts` with where each column begins in a row group's body. */
-export function locateColumns({ count, words }: Frame, storage: readonly number[], starts: Uint32Array): void {
+export function locateColumns({ count, words }: EncodedGroup, storage: readonly number[], starts: Uint32Array): void {
   let at = 0;
   let column = 0;
   for (const kept of storage) {
