@@ -11,7 +11,7 @@ export interface BadRow {
   readonly raw: Buffer;
 }
 
-/** Enough of a row for a message. */
+/** The start of a row, to show in a message. */
 export const shownText = (raw: Buffer): string => raw.toString("utf8", 0, 400);
 
 /** The first invalid text in `bytes`, which start on the line after `linesBefore`. */

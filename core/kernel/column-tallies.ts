@@ -14,8 +14,8 @@ const TALLIES = {
   strays: { field: codes.COLUMN_STRAYS, join: sum },
   nearNumbers: { field: codes.COLUMN_NEAR_NUMBERS, join: sum },
   nuls: { field: codes.COLUMN_NULS, join: sum },
-  greatest: { field: codes.COLUMN_GREATEST, join: Math.max },
-  mostNegative: { field: codes.COLUMN_MOST_NEGATIVE, join: Math.max },
+  greatest: { field: codes.COLUMN_MAX_INTEGER, join: Math.max },
+  mostNegative: { field: codes.COLUMN_NEGATED_MIN, join: Math.max },
   finestUnit: { field: codes.COLUMN_FINEST_UNIT, join: Math.max },
 };
 
@@ -24,7 +24,7 @@ export type ColumnTally = keyof typeof TALLIES;
 /** A value for each column. A tally that is 0 in every column is left out, to keep a very wide table's reports small. */
 export type ColumnTallies = { readonly [Name in ColumnTally]?: Uint32Array };
 
-/** The most that one column adds to a report. */
+/** Upper bound on the bytes that one column adds to a report. */
 export const TALLY_BYTES = Uint32Array.BYTES_PER_ELEMENT * Object.keys(TALLIES).length;
 
 /** @param records the columns' records in the kernel's memory */

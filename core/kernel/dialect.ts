@@ -17,7 +17,7 @@ function optionsOf({ table: { syntax, watched, repeats }, settings }: ReadReques
     syntax.delimiter === WHITESPACE && codes.SPLITS_AT_BLANKS,
     syntax.skipsInitialSpace && codes.SKIPS_INITIAL_SPACE,
     syntax.hasTrailingDelimiter && codes.DROPS_TRAILING_DELIMITER,
-    !syntax.keepsMarks && codes.SKIPS_MARKS,
+    !syntax.keepsMarks && codes.SKIPS_BYTE_ORDER_MARKS,
     repeats?.areSkipped && codes.SKIPS_HEADER_REPEATS,
     settings.escapes === undefined && codes.NOTICES_BACKSLASHES,
     watched.includes("initialSpace") && codes.WATCHES_INITIAL_SPACE,

@@ -20,7 +20,7 @@ export function textCellsAt(bytes: Uint8Array, start: number, count: number): Te
   };
 }
 
-/** Growing a kernel's memory is slow, and pages cost nothing until they are used. */
+/** Memory grows in steps this large, since growing is slow and unused pages cost nothing. */
 const GROWTH = 8 * MiB;
 const FIRST_ENTRIES = 16;
 /** The kernel reads and writes 8 bytes at a time, so every area has this much room after it. */
@@ -46,7 +46,7 @@ export class DictionaryMemory {
     return address;
   }
 
-  /** Copies cells in, over the last ones. Returns the addresses that the kernel's `lookUp` takes. */
+  /** Copies cells into the kernel's memory, over those of the last call. Returns the addresses that `lookUp` takes. */
   hold({ ends, text }: TextCells, from: number, count: number): { bounds: number; text: number; bytes: number } {
     const start = from === 0 ? 0 : required(ends[from - 1], "a cell's end");
     const bytes = required(ends[from + count - 1], "a cell's end") - start;

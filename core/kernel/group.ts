@@ -13,11 +13,11 @@ import { type Areas, aligned } from "./records.ts";
 import type { ReadRequest, Sink } from "./request.ts";
 import { GROUP_HEADER_BYTES, isBytes, writeGroupHeader } from "./row-groups.ts";
 
-/** A NUL's stand-in takes three bytes. */
+/** The factor by which text can grow: a NUL is replaced by U+2400, which takes three bytes. */
 const MAX_GROWTH = 3;
-/** A group this long is searched for NULs first, so that no room is reserved for replacements that it does not need. */
-const WORTH_SEARCHING = 4 * MiB;
-/** A heap object's header and padding, with a share of its collection's. */
+/** A group of this many bytes is searched for NULs first, to avoid reserving three times its size for nothing. */
+const NUL_SEARCH_BYTES = 4 * MiB;
+/** A heap object's header and padding, plus an allowance for its collection's header. */
 const HEAP_BYTES_PER_CELL = 32;
 const GROUP_BYTES_PER_CELL = 24;
 
@@ -62,7 +62,7 @@ export class GroupReader {
     this.hasTextInGroup = request.storage.some(isBytes);
   }
 
-  /** Reads one group, with the arguments of the kernel's `readRows`, and returns what that last answered. */
+  /** Reads one group. Takes the arguments of the kernel's `readRows`, and returns the status of its last call. */
   read(from: number, limit: number, end: number): number {
     const { exports } = this.kernel;
     const linesBefore = exports.lines.value;
@@ -92,7 +92,7 @@ export class GroupReader {
     let encodedEnd = this.writeColumns(encoded, heap);
     const typeErrors = encodedEnd && exports.typeErrors.value > 0 ? this.typeErrors() : [];
     if (records && typeErrors.length > 0) {
-      // A row that is left out must leave no trace in its columns' traits.
+      // Skipped rows must not affect the columns' facts, so the records are restored and the group is encoded again.
       this.kernel.bytes.set(records, this.areas.columns);
       this.host.examples.length = examples;
       exports.dropTypeErrors();
@@ -109,7 +109,7 @@ export class GroupReader {
     const cells = this.areas.groupRows * this.request.columns.length;
     const input = this.kernel.bytes.subarray(from, this.kernel.exports.position.value);
     const mayGrow =
-      input.length < WORTH_SEARCHING ||
+      input.length < NUL_SEARCH_BYTES ||
       input.includes(0) ||
       (this.request.table.syntax.escapes && input.includes("\\0"));
     const text = (mayGrow ? MAX_GROWTH : 1) * input.length + input.length / 8 + 16 * KiB;

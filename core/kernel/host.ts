@@ -1,4 +1,4 @@
-// What the kernel calls back for: cells whose spelling it does not know, and cells that a message may show.
+// The kernel's callbacks: they parse the cells that it cannot, and keep example cells for messages.
 
 import { readCellAs, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
 import { NEGATIVE } from "../input/cells/details.ts";
@@ -69,7 +69,7 @@ export class KernelHost implements Host {
     return bytes.subarray(start, start + (bytes.readUInt32LE(record + 4) & codes.CELL_LENGTH));
   }
 
-  keptExamples(): ShardExample[] {
+  reportedExamples(): ShardExample[] {
     return this.examples.toSorted((a, b) => a.column - b.column).slice(0, MAX_EXAMPLES);
   }
 }

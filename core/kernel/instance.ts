@@ -1,7 +1,7 @@
 import binary from "#kernel-binary";
 import { KiB, MiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
-import { LEAST_POWER, MAX_POWER } from "./assembly/codes.ts";
+import { MAX_POWER, MIN_POWER } from "./assembly/codes.ts";
 
 interface Global {
   readonly value: number;
@@ -35,7 +35,7 @@ export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
   countBackslashes(): void;
   setValueRules(area: number, tokens: number, values: number, first: boolean, mark: number): void;
   startShard(rowRecords: number, cellRecords: number): void;
-  setFoundArea(area: number): void;
+  setCandidateArea(area: number): void;
   startGroup(maxRows: number): void;
   readRows(from: number, limit: number, end: number): number;
   dropTypeErrors(): void;
@@ -70,18 +70,18 @@ let compiled: WebAssembly.Module | undefined;
 const idle: Kernel[] = [];
 
 function writePowersOfFive(target: Buffer): void {
-  for (let power = LEAST_POWER; power <= MAX_POWER; power++) {
+  for (let power = MIN_POWER; power <= MAX_POWER; power++) {
     const exact = 5n ** BigInt(Math.abs(power));
     const bits = BigInt(Math.floor(Math.abs(power) * Math.log2(5)) + 1);
     const top = power >= 0 ? (exact << 128n) >> bits : (1n << (bits + 127n)) / exact;
-    target.writeBigUInt64LE(top >> 64n, (power - LEAST_POWER) * 16);
-    target.writeBigUInt64LE(BigInt.asUintN(64, top), (power - LEAST_POWER) * 16 + 8);
+    target.writeBigUInt64LE(top >> 64n, (power - MIN_POWER) * 16);
+    target.writeBigUInt64LE(BigInt.asUintN(64, top), (power - MIN_POWER) * 16 + 8);
   }
 }
 
 export class Kernel {
   readonly exports: Exports;
-  /** All of its memory. Growing replaces it. */
+  /** A view of the instance's whole memory. `growTo` replaces it. */
   bytes: Buffer;
   host: Host | undefined;
 

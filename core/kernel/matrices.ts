@@ -16,19 +16,19 @@ import { type EncodedGroup, locateColumns } from "./row-groups.ts";
 const recordOf = (records: number, column: number): number => records + column * codes.COLUMN_SIZE;
 
 /** The room that the kernel needs for the non-zeros of one row group. */
-export function foundBytes({ matrices = [] }: ReadRequest, groupRows: number): number {
+export function candidateBytes({ matrices = [] }: ReadRequest, groupRows: number): number {
   const widest = Math.max(0, ...matrices.map(({ columns, isSparse }) => (isSparse ? columns.length : 0)));
-  return (widest * groupRows + 1) * codes.FOUND_SIZE;
+  return (widest * groupRows + 1) * codes.CANDIDATE_SIZE;
 }
 
-/** The kernel reads a shorter row's numbers faster by column. */
-const FEWEST_WIDE_COLUMNS = 32;
+/** A matrix with fewer columns than this is read faster column by column. */
+const MIN_WIDE_COLUMNS = 32;
 
 /** Whether a dense matrix with these columns is kept in the order of rows. */
 export function isWide(columns: readonly number[], storage: readonly number[]): boolean {
   const first = required(columns[0], "a matrix's first column");
   return (
-    columns.length >= FEWEST_WIDE_COLUMNS &&
+    columns.length >= MIN_WIDE_COLUMNS &&
     columns.every((column, place) => column === first + place && storage[column] === codes.AS_FLOAT)
   );
 }
@@ -58,7 +58,10 @@ export function countedNonZeros(
   return counts.length > 0 ? { nonZeros: Object.fromEntries(counts) } : {};
 }
 
-/** Returns a function that does as `locateColumns` does. A sparse matrix's start is given as its first column's. */
+/**
+ * Returns a function like `locateColumns` that also knows sparse matrices. A matrix's start is stored as its first
+ * column's.
+ */
 export function columnLocator(
   storage: readonly number[],
   matrices: readonly Matrix[],
@@ -68,11 +71,11 @@ export function columnLocator(
     for (const column of columns.slice(0, -1)) inGroup.delete(column);
     inGroup.set(required(columns.at(-1), "a matrix's last column"), { column: columns[0], kept: codes.AS_BYTES });
   }
-  const parts = [...inGroup.values()];
-  const [partStorage, partStarts] = [parts.map(({ kept }) => kept), new Uint32Array(parts.length)];
+  const stored = [...inGroup.values()];
+  const [storedAs, storedStarts] = [stored.map(({ kept }) => kept), new Uint32Array(stored.length)];
   return (encoded, starts) => {
-    locateColumns(encoded, partStorage, partStarts);
-    let part = 0;
-    for (const { column } of parts) starts[column] = partStarts[part++] ?? missing("a column's start");
+    locateColumns(encoded, storedAs, storedStarts);
+    let index = 0;
+    for (const { column } of stored) starts[column] = storedStarts[index++] ?? missing("a column's start");
   };
 }

@@ -16,11 +16,11 @@ import { Window } from "./window.ts";
 
 /** How far past a range's end its last row is expected to run. */
 const OVERSHOOT = 4 * KiB;
-/** A guess looks back over this share of a block. */
-const LOOKBACK = 1 / 32;
+/** Fraction of a block that is read before a range, to find its first row. */
+const LOOKBACK_FRACTION = 1 / 32;
 
 function firstOffset({ table, blockBytes }: ReadRequest, { from, state }: Range): number {
-  return state === undefined ? Math.max(table.dataStart, from - Math.ceil(blockBytes * LOOKBACK)) : from;
+  return state === undefined ? Math.max(table.dataStart, from - Math.ceil(blockBytes * LOOKBACK_FRACTION)) : from;
 }
 
 async function findStart(
@@ -48,7 +48,7 @@ async function readRows(
   const { blockBytes, maxRowBytes, table } = request;
   const newline = table.syntax.newline.charCodeAt(0);
   let at = start;
-  /** Bytes of the row at `at` that were not enough to finish it. */
+  /** How many bytes of the row at `at` were read without reaching its end. */
   let unfinished = 0;
   while (true) {
     // A file's last line may lack its line end, so one is supplied once the rest has been read.
@@ -113,7 +113,7 @@ export function readRange(source: Source, request: ReadRequest, range: Range, si
       firstSkippedLine: bad.firstSkippedLine,
       lines: exports.lines.value,
       ...readRowTallies(kernel),
-      examples: groups.host.keptExamples(),
+      examples: groups.host.reportedExamples(),
       ...readColumns(kernel, request, areas),
       ...countedNonZeros(kernel, request, areas.columns),
     };

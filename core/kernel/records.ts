@@ -10,19 +10,20 @@ import * as codes from "./assembly/codes.ts";
 import { readTallies } from "./column-tallies.ts";
 import { loadDialect } from "./dialect.ts";
 import type { Kernel } from "./instance.ts";
-import { foundBytes, markMatrices } from "./matrices.ts";
+import { candidateBytes, markMatrices } from "./matrices.ts";
 import type { RangeReport, ReadRequest } from "./request.ts";
 import { isBytes } from "./row-groups.ts";
 
 const EITHER_MARK = 0;
 const SPACE = 0x20;
 const TOKEN_SIZE = 8;
-/**
- * A group's cell records should stay in the processor's cache, but its columns should not be too short to loop over.
- */
+/** Cells in a row group: few enough for their records to stay in the processor's cache. */
 const GROUP_CELLS = 65_536;
-const FEWEST_GROUP_ROWS = 16;
-/** A wide table's groups grow past the cache up to this many rows or cells, since starting on a column has a cost too. */
+const MIN_GROUP_ROWS = 16;
+/**
+ * A wide table's groups may outgrow the cache, up to this many rows or cells, since each column has a fixed cost per
+ * group.
+ */
 const WIDE_GROUP = { rows: 64, cells: 2 ** 20 };
 
 /** Where things lie in the kernel's memory. */
@@ -32,7 +33,7 @@ export interface Areas {
   readonly rows: number;
   readonly cells: number;
   readonly groupRows: number;
-  /** Free from here on. */
+  /** The first address after all these areas. */
   readonly end: number;
 }
 
@@ -69,32 +70,32 @@ function writeColumn(bytes: Buffer, record: number, column: Column, storage: num
   bytes[record + codes.COLUMN_REQUESTED_TYPE] = requestedTypeCode(column.requestedType);
   if (narrow) {
     bytes[record + codes.COLUMN_PRECISION] = narrow.precision;
-    bytes.writeDoubleLE(narrow.vanishing, record + codes.COLUMN_VANISHING);
+    bytes.writeDoubleLE(narrow.vanishing, record + codes.COLUMN_UNDERFLOW_LIMIT);
   }
-  bytes.writeDoubleLE(Number(range[0]), record + codes.COLUMN_LEAST);
-  bytes.writeDoubleLE(Number(range[1]), record + codes.COLUMN_MOST);
+  bytes.writeDoubleLE(Number(range[0]), record + codes.COLUMN_MIN_ALLOWED);
+  bytes.writeDoubleLE(Number(range[1]), record + codes.COLUMN_MAX_ALLOWED);
 }
 
 /** The columns' records as a shard starts with them. */
 function encodeColumns(request: ReadRequest): Buffer {
   const { columns, storage, settings } = request;
   const bytes = Buffer.alloc(columns.length * codes.COLUMN_SIZE);
-  let before: Column | undefined;
-  let keptBefore: number | undefined;
+  let previous: Column | undefined;
+  let previousStorage: number | undefined;
   columns.forEach((column, index) => {
-    const kept = storage[index] ?? missing("a column's storage");
+    const ownStorage = storage[index] ?? missing("a column's storage");
     const record = index * codes.COLUMN_SIZE;
     // A wide table's columns are nearly all alike.
     const isAlike =
-      before &&
-      kept === keptBefore &&
-      column.requestedType === before.requestedType &&
-      column.compacts?.type === before.compacts?.type;
+      previous &&
+      ownStorage === previousStorage &&
+      column.requestedType === previous.requestedType &&
+      column.compacts?.type === previous.compacts?.type;
     if (isAlike) bytes.copyWithin(record, record - codes.COLUMN_SIZE, record);
-    else writeColumn(bytes, record, column, kept, settings);
+    else writeColumn(bytes, record, column, ownStorage, settings);
     bytes.writeUInt32LE(column.position, record + codes.COLUMN_POSITION);
-    before = column;
-    keptBefore = kept;
+    previous = column;
+    previousStorage = ownStorage;
   });
   markMatrices(bytes, request);
   return bytes;
@@ -105,7 +106,7 @@ let encodedColumns: { readonly from: readonly unknown[]; readonly records: Buffe
 
 function columnRecords(request: ReadRequest): Buffer {
   const from = [request.columns, request.storage, request.matrices, request.settings];
-  if (!encodedColumns?.from.every((part, index) => part === from[index]))
+  if (!encodedColumns?.from.every((input, index) => input === from[index]))
     encodedColumns = { from, records: encodeColumns(request) };
   return encodedColumns.records;
 }
@@ -129,11 +130,11 @@ function encodeValueRules(rules: ValueRules) {
     firstBytes[token.readUInt8(0)] = firstBytes[SPACE] = codes.STARTS_LONG_TOKEN;
 
   const withoutNulls = { ...rules, nulls: new Set<string>(), nullValues: [] };
-  const tokensFirst = [...rules.nulls].some((token) => readCell(token, withoutNulls).traits !== TEXT);
-  return { entries, tokenCount: short.length, firstBytes, tokensFirst };
+  const checksTokensFirst = [...rules.nulls].some((token) => readCell(token, withoutNulls).traits !== TEXT);
+  return { entries, tokenCount: short.length, firstBytes, checksTokensFirst };
 }
 
-/** By the settings that they come from. Encoding them for each shard would slow a merge of many small parts. */
+/** Cached for each settings object. Encoding the rules for each shard would slow a merge of many small inputs. */
 const encodedRules = new WeakMap<ReadRequest["settings"], ReturnType<typeof encodeValueRules>>();
 
 function writeValueRules({ bytes, exports }: Kernel, { settings }: ReadRequest, rules: ValueRules, area: number): void {
@@ -142,7 +143,7 @@ function writeValueRules({ bytes, exports }: Kernel, { settings }: ReadRequest, 
   bytes.set(encoded.entries, area);
   bytes.set(encoded.firstBytes, exports.firstBytes.value);
   const mark = rules.decimal?.charCodeAt(0) ?? EITHER_MARK;
-  exports.setValueRules(area, encoded.tokenCount, rules.nullValues.length, encoded.tokensFirst, mark);
+  exports.setValueRules(area, encoded.tokenCount, rules.nullValues.length, encoded.checksTokensFirst, mark);
 }
 
 /** Sets a kernel up for a request. */
@@ -152,27 +153,27 @@ export function loadRequest(kernel: Kernel, request: ReadRequest): Areas {
   const rules = valueRules(request.settings);
 
   const groupRows = Math.floor(
-    Math.max(FEWEST_GROUP_ROWS, Math.min(WIDE_GROUP.rows, WIDE_GROUP.cells / width), GROUP_CELLS / width),
+    Math.max(MIN_GROUP_ROWS, Math.min(WIDE_GROUP.rows, WIDE_GROUP.cells / width), GROUP_CELLS / width),
   );
   const tokenArea = aligned(loadDialect(kernel, request, aligned(exports.freeMemory.value)));
   const columns = aligned(tokenArea + (rules.nulls.size + rules.nullValues.length) * TOKEN_SIZE);
   const columnsEnd = columns + request.columns.length * codes.COLUMN_SIZE;
   const rows = aligned(columnsEnd);
   const cells = aligned(rows + groupRows * codes.ROW_SIZE);
-  const found = aligned(cells + (groupRows * width + codes.SURPLUS_CELLS) * codes.CELL_SIZE);
+  const candidates = aligned(cells + (groupRows * width + codes.SURPLUS_CELLS) * codes.CELL_SIZE);
   const areas = {
     columns,
     columnsEnd,
     rows,
     cells,
     groupRows,
-    end: aligned(found + foundBytes(request, groupRows)),
+    end: aligned(candidates + candidateBytes(request, groupRows)),
   };
   kernel.growTo(areas.end);
 
   writeValueRules(kernel, request, rules, tokenArea);
   exports.startShard(rows, cells);
-  exports.setFoundArea(found);
+  exports.setCandidateArea(candidates);
   kernel.bytes.set(columnRecords(request), columns);
   return areas;
 }

@@ -53,12 +53,12 @@ export interface ShardExample extends Example {
   readonly gapsBefore: number;
 }
 
-/** Lines count from the range's first row, from 1; in a tally, 0 means none. */
+/** Lines count from 1, at the first row of the range. */
 export interface RangeReport extends Readonly<Tallies> {
   /** Where its first row starts, if it found one, and where its last ends. */
   readonly start?: number;
   readonly end: number;
-  /** Whether it gave up before its end, for `rowError` or `correction`. */
+  /** Whether reading stopped before the end of the range, because of `rowError` or `correction`. */
   readonly stopped: boolean;
   /** The first bad row. While quotes are on trial, reading goes on after an error that quotes may have caused. */
   readonly rowError?: RowError;
@@ -74,7 +74,7 @@ export interface RangeReport extends Readonly<Tallies> {
   readonly cellBytes: number;
   readonly tallies: ColumnTallies;
   readonly examples: readonly ShardExample[];
-  /** Given if any column is kept as bytes. For each column, the size of its longest cell and of all its cells. */
+  /** Present if any column is kept as bytes. For each column, the size of its longest cell and of all its cells. */
   readonly text?: { readonly longest: readonly number[]; readonly bytes: readonly number[] };
   /** For each of the request's matrices, by its first column: how many of its cells are not zero. */
   readonly nonZeros?: Readonly<Record<number, number>>;

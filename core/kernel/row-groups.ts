@@ -31,7 +31,7 @@ export const GROUP_HEADER_BYTES = 16;
 const SIZE = 0;
 const COUNT = 4;
 const ADDRESS = 8;
-const LEAST_BUFFER = 1 << 16;
+const MIN_BUFFER_BYTES = 1 << 16;
 
 export const padded = (length: number): number => Math.ceil(length / 8) * 8;
 
@@ -59,7 +59,7 @@ export function writeGroupHeader(encoded: Buffer, count: number, address: number
   encoded.writeDoubleLE(address, ADDRESS);
 }
 
-/** The same memory, seen in three ways. */
+/** Three typed views of the same memory. */
 export interface Views {
   readonly bytes: Buffer;
   readonly words: Uint32Array;
@@ -92,7 +92,7 @@ export function viewGroup({ buffer, byteOffset, length }: Uint8Array): EncodedGr
 
 export async function* readGroups(source: Source): AsyncGenerator<EncodedGroup> {
   const header = Buffer.alloc(GROUP_HEADER_BYTES);
-  let body = viewsOf(LEAST_BUFFER);
+  let body = viewsOf(MIN_BUFFER_BYTES);
   if (source.size > 0) await source.read(header, 0);
   for (let at = 0; at < source.size; ) {
     const [size, count, address] = [

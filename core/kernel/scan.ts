@@ -1,4 +1,4 @@
-// Finding rows' edges without reading the rows.
+// Finds where rows start, without parsing them.
 
 import type { Syntax } from "../input/rows/syntax.ts";
 import { MiB } from "../job/limits.ts";

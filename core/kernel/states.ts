@@ -1,5 +1,4 @@
-// A dialect as an automaton over bytes. It answers the one question that a range cannot answer alone: where does its
-// first row start?
+// A dialect as an automaton over bytes. It finds the first row of a range, which may start inside a quoted cell.
 import { BACKSLASH, CR, quoteOf, type Syntax, WHITESPACE } from "../input/rows/syntax.ts";
 import type { Kernel } from "./instance.ts";
 import type { Window } from "./window.ts";
@@ -18,11 +17,14 @@ const AFTER_MARK = 10;
 /** One byte into a delimiter of several. The states for its further bytes follow. */
 const IN_DELIMITER = 11;
 
-const MARK = Buffer.from("\ufeff");
+const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 const SPACE = 0x20;
 const TAB = 0x09;
 
-/** A row of the table, like the lanes themselves, has this many states and then as many doubts. */
+/**
+ * A row of the transition table has this many states, and then as many anomaly flags. The kernel's lanes are laid out
+ * alike.
+ */
 const LANES = 32;
 const VECTOR_LANES = 16;
 
@@ -30,8 +32,8 @@ const delimiterBytes = ({ delimiter }: Syntax): Buffer => Buffer.from(delimiter 
 const statesOf = (syntax: Syntax): number[] =>
   Array.from({ length: IN_DELIMITER + delimiterBytes(syntax).length - 1 }, (_, state) => state);
 
-/** The next state, and whether the step is one that a well-formed file never takes. */
-type Step = (state: number, byte: number) => [next: number, doubt?: boolean];
+/** Returns the next state, and whether the step is an anomaly: one that a well-formed file never takes. */
+type Step = (state: number, byte: number) => [next: number, isAnomaly?: boolean];
 
 function stepper(syntax: Syntax): Step {
   const delimiter = delimiterBytes(syntax);
@@ -58,12 +60,14 @@ function stepper(syntax: Syntax): Step {
     }
     if (state >= IN_MARK && state < AFTER_MARK) {
       const matched = state - IN_MARK + 1;
-      return byte === MARK[matched] ? [state + 1] : step(through(AT_CELL, [...MARK.subarray(0, matched)]), byte);
+      return byte === BYTE_ORDER_MARK[matched]
+        ? [state + 1]
+        : step(through(AT_CELL, [...BYTE_ORDER_MARK.subarray(0, matched)]), byte);
     }
 
     const isAtRow = state === AT_ROW || state === AFTER_MARK;
     if (byte === newline) return [AT_ROW];
-    if (state === AT_ROW && byte === MARK[0] && !syntax.keepsMarks) return [IN_MARK];
+    if (state === AT_ROW && byte === BYTE_ORDER_MARK[0] && !syntax.keepsMarks) return [IN_MARK];
     if (isAtRow && byte === syntax.comment?.charCodeAt(0)) return [IN_COMMENT];
     if ((isAtRow || state === AT_CELL) && byte === SPACE && syntax.skipsInitialSpace) return [AT_CELL];
     if (byte === TAB && syntax.delimiter === WHITESPACE) return [AT_CELL];
@@ -83,9 +87,9 @@ function tableFor(syntax: Syntax): Uint8Array {
     const table = new Uint8Array(256 * 2 * LANES);
     for (const state of statesOf(syntax)) {
       for (let byte = 0; byte < 256; byte++) {
-        const [next, doubt] = step(state, byte);
+        const [next, isAnomaly] = step(state, byte);
         table[byte * 2 * LANES + state] = next;
-        table[byte * 2 * LANES + LANES + state] = doubt ? 1 : 0;
+        table[byte * 2 * LANES + LANES + state] = isAnomaly ? 1 : 0;
       }
     }
     cached = { key, table };
@@ -121,8 +125,8 @@ export class Automaton {
   }
 
   /**
-   * Guesses the state at `at`. The window starts a little before it, either inside quotes or outside: the wrong
-   * reading mostly falls into step with the right one, and otherwise meets more quotes that make no sense.
+   * Guesses the state at `at`. The window starts a little earlier, either inside quotes or outside, so both are tried.
+   * They usually reach the same state. If not, the one that meets fewer misplaced quotes is chosen.
    */
   async guess(at: number, limit: number): Promise<number> {
     const states = await this.statesAt(at);
@@ -130,13 +134,13 @@ export class Automaton {
     if (plain === quoted) return plain;
     const { window } = this;
     await window.move(at, Math.min(limit, at + this.block));
-    // Only a quote, or the byte after one, raises a doubt.
+    // Only a quote, or the byte after one, can be an anomaly.
     const lastQuote = this.kernel.bytes
       .subarray(window.addressOf(at), window.addressOf(window.end))
       .lastIndexOf(this.quote);
     this.advance(at, Math.min(window.end, at + lastQuote + 2));
-    const doubts = this.lanes().subarray(LANES);
-    return doubts.readUInt8(IN_QUOTES) < doubts.readUInt8(IN_PLAIN) ? quoted : plain;
+    const anomalies = this.lanes().subarray(LANES);
+    return anomalies.readUInt8(IN_QUOTES) < anomalies.readUInt8(IN_PLAIN) ? quoted : plain;
   }
 
   /** The first row start from `from` on and before `to`, given the state at `from`. */

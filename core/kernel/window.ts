@@ -11,7 +11,7 @@ export class Window {
   private readonly source: Source;
   private readonly base: number;
 
-  /** @param area where in memory it lies; nothing that lasts may lie after it */
+  /** @param area the window's address. It grows, and overwrites whatever lies after it. */
   constructor(kernel: Kernel, source: Source, area: number, start: number) {
     this.kernel = kernel;
     this.source = source;

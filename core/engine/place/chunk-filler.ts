@@ -26,16 +26,16 @@ export interface ChunkBatch {
 
 export const BATCH_BYTES = MiB;
 
-/** Of a count of items for each column, the one that belongs to this dataset. */
+/** Picks this dataset's count of items from the counts of all columns. */
 export function itemsOf(dataset: FedDataset, byColumn: Float64Array): number {
   return required(byColumn[firstColumnOf(dataset)], "a column's count of items");
 }
 
 /** In a smaller chunk, the headers of the kernel's blocks would outweigh what they save. */
-const LEAST_QUICK_CHUNK = 8 * KiB;
+const MIN_KERNEL_DEFLATE_BYTES = 8 * KiB;
 
 function filtered(chunk: Uint8Array, dataset: FedDataset): Uint8Array {
-  if (!dataset.deflatesQuickly || chunk.length < LEAST_QUICK_CHUNK) return filterChunk(chunk, dataset);
+  if (!dataset.deflatesQuickly || chunk.length < MIN_KERNEL_DEFLATE_BYTES) return filterChunk(chunk, dataset);
   return deflateElements(chunk, dataset.elementBytes, isShuffled(dataset));
 }
 
@@ -71,7 +71,7 @@ export class ChunkFiller {
     return this.from >= this.to;
   }
 
-  /** Takes a group's elements, as far as the chunk's end. Says whether there were any to take. */
+  /** Copies a group's elements, up to the end of the chunk. Returns false if there were none to copy. */
   take(group: RowGroup, batcher: Batcher): boolean {
     const [first, held] = this.elementsIn(group);
     const end = Math.min(this.to, first + held);

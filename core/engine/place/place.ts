@@ -39,7 +39,7 @@ export function placeTasksFor({ shards }: Layout, count: number): PlaceTask[] {
   return tasks.length > 0 ? tasks : [{ from: 0, to: 0 }];
 }
 
-/** The columns that have items, each with the function that counts those of a row group. */
+/** For each column with a variable number of elements a row (items), the function that counts them in a row group. */
 function itemCounters(layout: Layout): Map<number, NonNullable<DatasetWriter["itemsIn"]>> {
   return new Map(
     datasetsOf(layout).flatMap((dataset) => {
@@ -49,7 +49,7 @@ function itemCounters(layout: Layout): Map<number, NonNullable<DatasetWriter["it
   );
 }
 
-/** The rows in the shards before the one with this index, and for each column the items. */
+/** Counts the rows, and each column's items, in the shards before the one with this index. */
 function before(layout: Layout, shard: number): { rows: number; items: Float64Array } {
   const earlier = layout.shards.slice(0, shard);
   const items = new Float64Array(layout.storage.length);
@@ -71,7 +71,7 @@ function sharesOf(layout: Layout, task: PlaceTask): Share[] {
   });
 }
 
-/** The most that a task's chunks can take. Without compression it is exact. */
+/** Upper bound on the bytes of a task's chunks. It is exact without compression. */
 export function maxChunkBytes(layout: Layout, task: PlaceTask): number {
   return sharesOf(layout, task).reduce((sum, { dataset, from, to }) => {
     const plain = dataset.chunkRows * rowBytes(dataset);

@@ -10,7 +10,7 @@ export async function* rejectsFile(
   { rejects }: Layout,
   open: (shard: ShardId) => Pick<OpenShard, "close"> & { rejects: OpenShard["cells"] },
 ): AsyncGenerator<Buffer> {
-  let pieces = [Buffer.from(`${rejects[0]?.source === undefined ? "" : "source\t"}line\treason\trow\n`)];
+  let pieces: Buffer[] = [Buffer.from(`${rejects[0]?.source === undefined ? "" : "source\t"}line\treason\trow\n`)];
   let held = 0;
   for (const shard of rejects) {
     const prefix = shard.source === undefined ? "" : `${escaped(Buffer.from(shard.source))}\t`;

@@ -1,10 +1,11 @@
-// Files by descriptor. The calls block, which costs a thread of its own less than a trip to Node's pool would.
+// Reads and writes files by descriptor. The calls are synchronous, which in a worker thread is cheaper than using
+// Node's thread pool.
 import { readSync, writeSync } from "node:fs";
 import { ConversionError } from "../../job/errors.ts";
 import { KiB } from "../../job/limits.ts";
 import type { Source } from "../../job/source.ts";
 
-/** A write locks its file, so a longer one would keep other threads from their own for too long. */
+/** A write locks its file, so a larger one would block the other threads that write to it for too long. */
 const MAX_WRITE_BYTES = 256 * KiB;
 
 export function writeAt(descriptor: number, bytes: Uint8Array, position: number): void {

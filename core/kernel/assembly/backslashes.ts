@@ -1,4 +1,4 @@
-// Counts what the backslashes that were kept as data look like. engine/warnings/ weighs the counts.
+// Classifies and counts the backslashes that were kept as data, so that a warning can say if they look like escapes.
 import { BACKSLASH, byteAt, COMMA_BYTE, isDigit, LOWER_CASE, POINT_BYTE, QUOTE, SPACE, TAB, ZERO } from "./bytes";
 import {
   CELL_LENGTH,

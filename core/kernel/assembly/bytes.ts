@@ -25,12 +25,12 @@ export function isDigit(byte: u32): bool {
 }
 
 /** The first byte of a byte-order mark in UTF-8, and all three, low byte first. */
-export const MARK_START: u32 = 0xef;
-const MARK: u32 = 0xbfbbef;
+export const BYTE_ORDER_MARK_START: u32 = 0xef;
+const BYTE_ORDER_MARK: u32 = 0xbfbbef;
 
 /** The address after the byte-order mark at `address`, or `address` if none is there. */
-export function afterMark(address: usize): usize {
-  return (load<u32>(address) & 0xffffff) === MARK ? address + 3 : address;
+export function afterByteOrderMark(address: usize): usize {
+  return (load<u32>(address) & 0xffffff) === BYTE_ORDER_MARK ? address + 3 : address;
 }
 
 export function padded(length: usize): usize {

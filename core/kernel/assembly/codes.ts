@@ -8,7 +8,7 @@ export const QUOTE_UNFINISHED = 3;
 export const WRONG_WIDTH = 4;
 export const TEXT_AFTER_QUOTE = 5;
 export const LF_AMONG_CR = 6;
-// From here on, the row shows that the table must be read in another way. table/rows/corrections.ts describes each.
+// The codes from here on mean that the table must be read again in another dialect. See input/rows/corrections.ts.
 export const QUOTES_ARE_DATA = 7;
 export const INITIAL_SPACE = 8;
 export const ESCAPED_QUOTE = 9;
@@ -21,18 +21,18 @@ export const ESCAPES_QUOTES = 0x4;
 export const SPLITS_AT_BLANKS = 0x8;
 export const SKIPS_INITIAL_SPACE = 0x10;
 export const DROPS_TRAILING_DELIMITER = 0x20;
-export const SKIPS_MARKS = 0x40;
+export const SKIPS_BYTE_ORDER_MARKS = 0x40;
 export const SKIPS_HEADER_REPEATS = 0x80;
 export const NOTICES_BACKSLASHES = 0x100;
 export const WATCHES_INITIAL_SPACE = 0x200;
 export const WATCHES_ESCAPED_QUOTE = 0x400;
 export const WATCHES_LAST_COLUMN = 0x800;
 
-/** The settings allow no longer delimiter, and the sniffer no longer name. */
+/** The longest delimiter that the settings allow, and the longest column name that the sniffer allows. */
 export const MAX_DELIMITER_BYTES = 16;
 export const LONGEST_NAME = 16384;
 
-// How quotes are read. On trial they wrap cells, and the first one that does anything else ends the trial.
+// How quotes are read. On trial, they are read as in CSV until a misplaced quote shows that they are data.
 export const QUOTES_NONE = 0;
 export const QUOTES_CSV = 1;
 export const QUOTES_ON_TRIAL = 2;
@@ -54,7 +54,7 @@ export const AS_TIME_MONTH_FIRST = 8;
 
 export const BOOLEAN_GAP = 2;
 
-// What a column's cells must be.
+// The type that was requested for a column. `ANY` means none: the type is inferred.
 export const ANY = 0;
 export const MUST_BE_TEXT = 1;
 export const MUST_BE_BOOLEAN = 2;
@@ -66,9 +66,12 @@ export const MUST_BE_DATE = 7;
 
 // A column's options, as bits.
 export const TAKES_GAPS = 1;
-/** Its integers' range is wanted, and so is whether its cells are times. */
+/** Track the range of the column's integers, and whether its cells are all times, to choose a compact type. */
 export const SEEKS_SMALLER_TYPE = 2;
-/** How a date that can be read in both orders is read, and whether every date must be right in that order. */
+/**
+ * An ambiguous date is read month first. With `HAS_DATE_ORDER`, a date that is valid only in the other order is no
+ * date.
+ */
 export const READS_MONTH_FIRST = 4;
 export const HAS_DATE_ORDER = 8;
 
@@ -79,15 +82,16 @@ export const MILLISECONDS = 2;
 export const MICROSECONDS = 3;
 export const NANOSECONDS = 4;
 
-// A column's record. The driver writes the first part, and the kernel gathers the rest.
+// A column's record. The driver writes its settings, and the kernel adds its tallies, from `COLUMN_BYTES` on. For a
+// shard to report a u32 tally, list it in kernel/column-tallies.ts.
 export const COLUMN_POSITION = 0; // u32, in the source, from 0
 export const COLUMN_STORAGE = 4; // u8
 export const COLUMN_REQUESTED_TYPE = 5; // u8
 export const COLUMN_PRECISION = 6; // u8, the bits that a narrow float type keeps, or 0
 export const COLUMN_MATRIX = 7; // u8, 0 or one of the matrix codes below
-export const COLUMN_LEAST = 8; // f64, the least that fits
-export const COLUMN_MOST = 16; // f64
-export const COLUMN_VANISHING = 24; // f64, the largest magnitude that a narrow float type turns to 0
+export const COLUMN_MIN_ALLOWED = 8; // f64, the range of the requested type
+export const COLUMN_MAX_ALLOWED = 16; // f64
+export const COLUMN_UNDERFLOW_LIMIT = 24; // f64, the largest magnitude that a narrow float type turns to 0
 export const COLUMN_BYTES = 32; // f64, bytes of all text
 export const COLUMN_LONGEST = 40; // u32, bytes of the longest text
 export const COLUMN_NULS = 44; // u32
@@ -98,9 +102,9 @@ export const COLUMN_CLOSING_ZERO_SHAPES = 60; // u32
 export const COLUMN_GAPS = 64; // u32
 export const COLUMN_STRAYS = 68; // u32
 export const COLUMN_NEAR_NUMBERS = 72; // u32
-export const COLUMN_NON_ZEROS = 76; // u32, counted only in a matrix; a wide one has its whole count in its first column
-export const COLUMN_GREATEST = 80; // u32, the greatest integer; this and the next are all ones past 32 bits
-export const COLUMN_MOST_NEGATIVE = 84; // u32, the magnitude of the least integer below 0
+export const COLUMN_NON_ZEROS = 76; // u32, only in a matrix; a wide matrix has its total in its first column
+export const COLUMN_MAX_INTEGER = 80; // u32; this and the next are 2 ** 32 - 1 if an integer needs over 32 bits
+export const COLUMN_NEGATED_MIN = 84; // u32, the magnitude of the lowest negative integer, or 0
 export const COLUMN_FINEST_UNIT = 88; // u32
 export const COLUMN_OPTIONS = 92; // u8, written by the driver
 export const COLUMN_SIZE = 96;
@@ -110,15 +114,15 @@ export const IN_WIDE_MATRIX = 2;
 export const ENDS_WIDE_MATRIX = 3;
 export const IN_SPARSE_MATRIX = 4;
 export const ENDS_SPARSE_MATRIX = 5;
-/** What a non-zero takes while the kernel gathers them, and in a row group. */
-export const FOUND_SIZE = 16;
+/** Bytes of a cell that may be non-zero while the kernel collects them, and of a non-zero in a row group. */
+export const CANDIDATE_SIZE = 16;
 export const NON_ZERO_SIZE = 12;
 
 // What a cell may be, by its first byte.
 export const STARTS_WORD = 0;
-/** A number, a boolean or a short missing-value token, all of which the kernel can tell. */
+/** May be a number, a boolean or a short missing-value token, which the kernel recognizes by itself. */
 export const STARTS_VALUE = 1;
-/** A missing-value token that only the host knows. */
+/** May be a missing-value token of 8 bytes or more, which only the host recognizes. */
 export const STARTS_LONG_TOKEN = 2;
 
 // Where the host leaves a rare cell's value.
@@ -147,7 +151,7 @@ export const ROW_LINE = 8; // u32, lines before it
 export const ROW_TYPE_ERROR = 12; // u32, 1 + the first column whose cell does not fit, or 0
 export const ROW_SIZE = 16;
 
-// A cell's record: its address, then its length with these marks above it.
+// A cell's record: a u32 address, then a u32 length whose top bits are the flags below.
 export const CELL_SIZE = 8;
 /** How many records a row that is too wide may write past its own. */
 export const SURPLUS_CELLS = 64;
@@ -156,8 +160,8 @@ export const HAS_NUL = 0x20000000;
 export const NEEDS_DECODING = 0x40000000;
 
 // Powers of five, as the top 128 bits of each.
-export const LEAST_POWER = -342;
+export const MIN_POWER = -342;
 export const MAX_POWER = 308;
 
-/** The kernel reads and writes whole vectors, so every area of its memory has this much room on both sides. */
+/** The kernel reads and writes whole vectors, so every area of its memory has this many spare bytes on both sides. */
 export const SLACK = 128;

@@ -1,11 +1,11 @@
-// Adds what cells show to their column's record.
+// Adds cells' traits, details and counts to their column's record.
 import { NEGATIVE, ROUNDED, SHOWN_DETAILS } from "../../input/cells/details";
 import { TEXT } from "../../input/cells/traits";
 import {
   ANY,
   COLUMN_DETAILS,
-  COLUMN_GREATEST,
-  COLUMN_MOST_NEGATIVE,
+  COLUMN_MAX_INTEGER,
+  COLUMN_NEGATED_MIN,
   COLUMN_REQUESTED_TYPE,
   COLUMN_TRAITS,
   MUST_BE_NUMBER,
@@ -44,14 +44,17 @@ export function addFacts(column: usize, index: u32, row: u32, traits: u32, detai
   inline.always(addDetails(column, index, row, details | ((traits / HAS_MINUS) * NEGATIVE)));
 }
 
-/** Whether it still matters to the column if a fraction loses digits. One such cell is enough for a warning. */
-export function keepsDigits(column: usize): bool {
+/**
+ * Whether fractions must still be checked for digits that float64 loses. The check ends at the first loss, which is
+ * enough for a warning, and once the column is text.
+ */
+export function checksDigits(column: usize): bool {
   const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
-  const checksDigits = requestedType === ANY || requestedType === MUST_BE_NUMBER;
-  return checksDigits && !((detailsOf(column) & ROUNDED) | (traitsOf(column) & TEXT));
+  const mayBeFloat64 = requestedType === ANY || requestedType === MUST_BE_NUMBER;
+  return mayBeFloat64 && !((detailsOf(column) & ROUNDED) | (traitsOf(column) & TEXT));
 }
 
-export function raise(column: usize, field: usize, value: u32): void {
+export function keepMax(column: usize, field: usize, value: u32): void {
   store<u32>(column + field, max(load<u32>(column + field), value));
 }
 
@@ -65,6 +68,6 @@ export function noteRange(column: usize, start: usize, end: usize): void {
     if (value > greatest) greatest = value;
   }
   const isWide = max(greatest, -least) > <f64>u32.MAX_VALUE;
-  raise(column, COLUMN_GREATEST, isWide ? u32.MAX_VALUE : <u32>greatest);
-  raise(column, COLUMN_MOST_NEGATIVE, isWide ? u32.MAX_VALUE : <u32>-least);
+  keepMax(column, COLUMN_MAX_INTEGER, isWide ? u32.MAX_VALUE : <u32>greatest);
+  keepMax(column, COLUMN_NEGATED_MIN, isWide ? u32.MAX_VALUE : <u32>-least);
 }

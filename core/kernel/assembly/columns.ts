@@ -1,4 +1,4 @@
-// The second pass over a block: write the rows that the first one found, a column at a time.
+// The second pass over a block: encodes the rows that rows.ts found, one column at a time.
 import { padded } from "./bytes";
 import {
   AS_BOOLEAN,
@@ -17,8 +17,8 @@ import {
   IN_WIDE_MATRIX,
 } from "./codes";
 import { width } from "./dialect";
-import { fetchAhead } from "./fetch-ahead";
 import { countNonZeros, gatherNonZeros, writeSparseRows } from "./non-zeros";
+import { prefetch } from "./prefetch";
 import { cellRecords, rows } from "./rows";
 import { finishHeap, startHeap, writeBytes, writeReferences } from "./text";
 import { readValues } from "./values";
@@ -49,7 +49,7 @@ export function writeColumns(columns: usize, count: u32, target: usize, heap: us
       index += places - 1;
       continue;
     }
-    fetchAhead(firstCell, stride, index);
+    prefetch(firstCell, stride, index);
     if (matrix >= IN_SPARSE_MATRIX) {
       typeErrors += gatherNonZeros(firstCell, stride, rows, column, index, out, storage === AS_BOOLEAN);
       if (matrix === ENDS_SPARSE_MATRIX) out = writeSparseRows(out, rows);

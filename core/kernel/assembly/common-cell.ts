@@ -1,5 +1,5 @@
-// Reads one number, boolean or gap as they are nearly always written. Any other cell is rare, and goes to the host,
-// whose rules (table/types/cell.ts) define them all.
+// Parses one number, boolean or gap in its common spellings. Any other cell is `RARE` and goes to the host, where
+// input/cells/cell.ts defines every spelling.
 import {
   BOOLEAN,
   COMMA,
@@ -14,7 +14,7 @@ import {
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
 import { HAS_MINUS } from "./column-facts";
 import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
-import { scaled, surelyGivesBack } from "./float";
+import { scaled, surelyRoundTrips } from "./float";
 import { setPlainMark } from "./plain-numbers";
 
 export const RARE: u32 = 0;
@@ -25,11 +25,13 @@ let tokens: usize = 0;
 let tokensEnd: usize = 0;
 let nullValues: usize = 0;
 let nullValuesEnd: usize = 0;
-/** Whether a missing-value token could pass for a value, so that no cell may be read without trying the tokens. */
-export let tokensFirst = false;
+/**
+ * Whether some missing-value token is also a valid value, such as `-999`. Every cell is then compared with the tokens.
+ */
+export let checksTokensFirst = false;
 export let decimalMark: u32 = 0;
 
-// The last cell's value, both ways.
+// The last cell's value, as a float and as an integer.
 export let float: f64 = 0;
 export let integer: i64 = 0;
 
@@ -42,7 +44,7 @@ export function setValueRules(area: usize, tokenCount: u32, valueCount: u32, fir
   tokens = area;
   nullValues = tokensEnd = area + tokenCount * 8;
   nullValuesEnd = nullValues + valueCount * 8;
-  tokensFirst = first;
+  checksTokensFirst = first;
   decimalMark = mark;
   setPlainMark(mark);
 }
@@ -68,7 +70,7 @@ function readWord(start: usize, length: u32): u32 {
     : RARE;
 }
 
-function readNumber(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
+function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 {
   const sign = byteAt(cellStart);
   const signs = <u32>(sign === MINUS) | <u32>(sign === PLUS);
   const start = cellStart + signs;
@@ -87,7 +89,7 @@ function readNumber(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
     const size = <f64>(<i64>digits);
     float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
     integer = select<i64>(-(<i64>digits), <i64>digits, signBit);
-    // A float64 holds 53 bits between the first one and the last.
+    // An integer is exact in float64 if its set bits span at most 53 places.
     return digits >> 53 && clz(digits) + ctz(digits) < 11 ? INTEGER | INEXACT | negative : INTEGER | negative;
   }
 
@@ -122,14 +124,14 @@ function readNumber(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
   }
   const size = inline.always(scaled(digits, power));
   float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
-  return size >= 0 && (!keepsDigits || inline.always(surelyGivesBack(digits, power))) ? traits | negative : RARE;
+  return size >= 0 && (!checksDigits || inline.always(surelyRoundTrips(digits, power))) ? traits | negative : RARE;
 }
 
 /**
- * Returns the cell's traits, with `HAS_MINUS` where that applies, or `RARE`.
- * @param keepsDigits whether a fraction is rare unless float64 gives its digits back
+ * Returns the cell's traits, with `HAS_MINUS` for a negative number, or `RARE`.
+ * @param checksDigits whether to return `RARE` for a fraction whose digits float64 may lose
  */
-export function readCommonCell(cellStart: usize, cellLength: u32, keepsDigits: bool): u32 {
+export function readCommonCell(cellStart: usize, cellLength: u32, checksDigits: bool): u32 {
   let start = cellStart;
   let end = cellStart + cellLength;
   while (byteAt(start) === SPACE && start < end) start++;
@@ -139,10 +141,10 @@ export function readCommonCell(cellStart: usize, cellLength: u32, keepsDigits: b
     float = NaN;
     return GAP;
   }
-  if (tokensFirst && length <= 7 && isToken(start, length)) return readWord(start, length);
-  const traits = inline.always(readNumber(start, length, keepsDigits));
+  if (checksTokensFirst && length <= 7 && isToken(start, length)) return readWord(start, length);
+  const traits = inline.always(readNumber(start, length, checksDigits));
   if (traits === RARE) return readWord(start, length);
-  if (!tokensFirst) return traits;
+  if (!checksTokensFirst) return traits;
   for (let value = nullValues; value < nullValuesEnd; value += 8) if (load<f64>(value) === float) return RARE;
   return traits;
 }

@@ -18,9 +18,9 @@ function unescaped(byte: u32): u32 {
   return byte === 0x30 ? NUL : byte;
 }
 
-/** Writes a marked cell's text to `target`, with doubled quotes and escapes undone, and returns its length. */
-export function decodeCell(start: usize, marked: u32, target: usize, keepsNuls: bool): u32 {
-  const end = start + (marked & CELL_LENGTH);
+/** Writes a special cell's text to `target`, with doubled quotes and escapes undone, and returns its length. */
+export function decodeCell(start: usize, flaggedLength: u32, target: usize, keepsNuls: bool): u32 {
+  const end = start + (flaggedLength & CELL_LENGTH);
   const isQuoted = quotes !== QUOTES_NONE && byteAt(start - 1) === quote;
   const quoteBytes = i8x16.splat(<i8>(isQuoted ? quote : NUL));
   const escapeBytes = i8x16.splat(<i8>(options & (ESCAPES_ALL | ESCAPES_QUOTES) ? BACKSLASH : NUL));
@@ -30,11 +30,11 @@ export function decodeCell(start: usize, marked: u32, target: usize, keepsNuls: 
   while (at < end) {
     const bytes = v128.load(at);
     v128.store(out, bytes);
-    const odd = v128.or(
+    const special = v128.or(
       v128.or(i8x16.eq(bytes, quoteBytes), i8x16.eq(bytes, escapeBytes)),
       i8x16.eq(bytes, i8x16.splat(0)),
     );
-    const plain = min(<usize>ctz(i8x16.bitmask(odd) | 0x10000), end - at);
+    const plain = min(<usize>ctz(i8x16.bitmask(special) | 0x10000), end - at);
     at += plain;
     out += plain;
     if (plain === 16 || at === end) continue;

@@ -22,13 +22,14 @@ export let comment: u32 = 256;
 export let width: u32 = 0;
 /** The bits that codes.ts lists. */
 export let options: u32 = 0;
-/** Whether a cell can start elsewhere than one byte after the last one's end. rare-cells.ts then finds the cells. */
-export let hasRareDelimiter = false;
+/** Whether the delimiter can take more than one byte. complex-delimiters.ts then finds the cells. */
+export let hasComplexDelimiter = false;
 export let allowsPlainRows = true;
 
 /**
- * Five vectors, each filled with one byte: the delimiter, the newline, the quote, a backslash, and an LF among CRs. The
- * last two matter only in some dialects. In the others they repeat NUL, which always matters.
+ * Five vectors, each filled with one byte to search for: the delimiter, the newline, the quote, a backslash, and an LF
+ * where lines end in CR. In a dialect that does not need one of the last two, it holds NUL, which is always searched
+ * for.
  */
 export const specialVectors: usize = memory.data(5 * 16, 16);
 
@@ -55,10 +56,10 @@ export function setDialect(
   comment = commentByte;
   width = columns;
   options = optionBits;
-  hasRareDelimiter = delimiterSize > 1 || (options & (SPLITS_AT_BLANKS | SKIPS_INITIAL_SPACE)) !== 0;
+  hasComplexDelimiter = delimiterSize > 1 || (options & (SPLITS_AT_BLANKS | SKIPS_INITIAL_SPACE)) !== 0;
   const slot = quoteByte & 15;
   const hasOwnSlot = slot !== NUL && slot !== LF && slot !== CR && slot !== (BACKSLASH & 15);
-  allowsPlainRows = !hasRareDelimiter && !(options & DROPS_TRAILING_DELIMITER) && hasOwnSlot;
+  allowsPlainRows = !hasComplexDelimiter && !(options & DROPS_TRAILING_DELIMITER) && hasOwnSlot;
   v128.store(specialVectors, i8x16.splat(<i8>delimiter));
   v128.store(specialVectors, i8x16.splat(<i8>newline), 16);
   v128.store(specialVectors, i8x16.splat(<i8>quote), 32);
@@ -74,7 +75,8 @@ function setEscapeByte(byte: u32): void {
   v128.store(specialVectors, i8x16.splat(<i8>byte), 48);
 }
 
-// Where backslashes are data, only a group's first one makes its cell odd. So text without any costs nothing to watch.
+// Where backslashes are data, the search for them ends at a group's first one, which tells backslashes.ts to count
+// them. Text without any backslash costs nothing extra.
 export function watchBackslashes(): void {
   sawBackslash = false;
   setEscapeByte(options & (ESCAPES_ALL | ESCAPES_QUOTES | NOTICES_BACKSLASHES) ? BACKSLASH : NUL);
@@ -85,13 +87,13 @@ export function noteBackslash(): void {
   if (!(options & (ESCAPES_ALL | ESCAPES_QUOTES))) setEscapeByte(NUL);
 }
 
-/** Whether the backslash at `at` takes the next byte's meaning away. */
+/** Whether the backslash at `at` escapes the next byte. */
 export function isEscape(at: usize): bool {
   if (options & ESCAPES_ALL) return true;
   return (options & ESCAPES_QUOTES) !== 0 && (byteAt(at + 1) === quote || byteAt(at + 1) === BACKSLASH);
 }
 
-/** The length of the delimiter that starts at `at`, or 0. Of a run of blanks, each byte counts as one. */
+/** The length of the delimiter that starts at `at`, or 0. In a run of blanks, each byte is a delimiter of length 1. */
 export function delimiterAt(at: usize): u32 {
   const byte = byteAt(at);
   if (options & SPLITS_AT_BLANKS) return <u32>(byte === SPACE || byte === TAB);
@@ -101,7 +103,10 @@ export function delimiterAt(at: usize): u32 {
   return delimiterLength;
 }
 
-/** The address of the last byte of the line end that starts at `at`, or 0. Up to two CRs belong to an LF. */
+/**
+ * The address of the last byte of the line end that starts at `at`, or 0. Up to two CRs before an LF are part of the
+ * line end.
+ */
 export function lineEndAt(at: usize): usize {
   let last = at;
   while (newline === LF && last < at + 2 && byteAt(last) === CR) last++;

@@ -36,7 +36,9 @@ function mixed(hash: u64): u64 {
   return (hash ^ (hash >> 32)) * HASH_FACTOR;
 }
 
-/** This also reads each key's entry, with no branch between, so that the processor fetches many at once. */
+/**
+ * Computes the cells' keys. It also loads each key's table entry, without branching, so that the cache misses overlap.
+ */
 function makeKeys(table: usize, offsets: u32, bounds: usize, text: usize, count: u32): void {
   for (let key = keys, bound = bounds, end = keys + count * ENTRY_SIZE; key < end; key += ENTRY_SIZE, bound += 4) {
     const start = text + load<u32>(bound);
@@ -52,7 +54,7 @@ function makeKeys(table: usize, offsets: u32, bounds: usize, text: usize, count:
   }
 }
 
-function isValue(dictionary: usize, code: u32, start: usize, length: u32): bool {
+function equalsValue(dictionary: usize, code: u32, start: usize, length: u32): bool {
   const bound = load<usize>(dictionary, DICTIONARY_STARTS) + code * 4;
   if (load<u32>(bound, 4) - load<u32>(bound) !== length) return false;
   const value = load<usize>(dictionary, DICTIONARY_TEXT) + load<u32>(bound);
@@ -61,7 +63,7 @@ function isValue(dictionary: usize, code: u32, start: usize, length: u32): bool 
   return true;
 }
 
-/** Makes a cell a new value, in a free entry. Returns false if there is no room. */
+/** Adds a cell as a new value, in a free entry. Returns false if the dictionary is full. */
 function enter(dictionary: usize, entry: usize, key: usize, start: usize, length: u32): bool {
   const code = load<u32>(dictionary, DICTIONARY_VALUES);
   const bound = load<usize>(dictionary, DICTIONARY_STARTS) + code * 4;
@@ -95,7 +97,7 @@ export function lookUp(dictionary: usize, bounds: usize, text: usize, count: u32
     while (true) {
       const found = load<u32>(entry, ENTRY_CODE);
       if (load<u32>(entry, ENTRY_HASH) === hash && load<u64>(entry) === load<u64>(key) && found) {
-        if (length <= KEY_BYTES || isValue(dictionary, found - 1, start, length)) break;
+        if (length <= KEY_BYTES || equalsValue(dictionary, found - 1, start, length)) break;
       } else if (!found) {
         if (!enter(dictionary, entry, key, start, length)) return row;
         break;

@@ -25,13 +25,13 @@ export function nonDigits(start: usize, length: u32): u32 {
 }
 
 /**
- * The values of each half of two vectors of 16 digits, one a lane. Pairs, then fours, then eights are joined, by these
- * three multipliers.
+ * Turns two vectors of 16 digits into four 8-digit numbers, one in each lane. The three multipliers join digits into
+ * pairs, pairs into fours, and fours into eights.
  */
-export function joinEights(first: v128, second: v128, tens: v128, hundreds: v128, myriads: v128): v128 {
+export function joinEights(first: v128, second: v128, tens: v128, hundreds: v128, tenThousands: v128): v128 {
   const firstFours = i32x4.dot_i16x8_s(i16x8.shr_u(i16x8.mul(first, tens), 8), hundreds);
   const secondFours = i32x4.dot_i16x8_s(i16x8.shr_u(i16x8.mul(second, tens), 8), hundreds);
-  return i32x4.dot_i16x8_s(i16x8.narrow_i32x4_s(firstFours, secondFours), myriads);
+  return i32x4.dot_i16x8_s(i16x8.narrow_i32x4_s(firstFours, secondFours), tenThousands);
 }
 
 function valueOf16(end: usize, count: u32): u64 {

@@ -1,4 +1,4 @@
-// Knows a repeat of the header, which stands wherever two files were joined.
+// Detects rows that repeat the header, as happens where files were concatenated.
 import { CELL_LENGTH, CELL_SIZE, LONGEST_NAME, SLACK } from "./codes";
 import { decodeCell } from "./decode";
 
@@ -6,8 +6,8 @@ import { decodeCell } from "./decode";
 let headerRecords: usize = 0;
 let headerCells: u32 = 0;
 
-// The header as it would stand with no quotes or escapes: its length, its first 8 bytes, and a mask that keeps as many.
-// Only a plain row that agrees in these needs a closer look.
+// The header written without quotes or escapes: its length, its first 8 bytes, and a mask for those bytes. A plain row
+// is compared in full only if it matches these.
 export let plainHeaderLength: u32 = 0;
 export let plainHeaderStart: u64 = 0;
 export let plainHeaderMask: u64 = 0;
@@ -33,7 +33,7 @@ function hasHeaderCells(firstCell: usize, cells: u32): bool {
     let text = <usize>load<u32>(firstCell + offset);
     let length = load<u32>(firstCell + offset, 4);
     if (length > <u32>CELL_LENGTH) {
-      // Decoding at most halves a cell.
+      // Unescaping removes at most half of a cell, so a longer one cannot match.
       if (<u32>(length & CELL_LENGTH) > 2 * min<u32>(wanted, LONGEST_NAME)) return false;
       length = decodeCell(text, length, decoded, true);
       text = decoded;

@@ -6,7 +6,7 @@ export { delimiterBytes, setDialect } from "./dialect";
 export { powersOfFive } from "./float";
 export { setHeader } from "./header-repeats";
 export { toIntegers } from "./integers";
-export { setFoundArea } from "./non-zeros";
+export { setCandidateArea } from "./non-zeros";
 export { hasEscapedQuotes } from "./quote-signs";
 export {
   dropTypeErrors,
@@ -21,7 +21,7 @@ export {
 } from "./rows";
 export { firstBytes } from "./strays";
 
-/** The driver lays out all memory from here on. */
+/** The first address after the static data. The driver allocates all memory from here on. */
 export const freeMemory: usize = __heap_base;
 export { deflateChunk } from "./deflate/chunk";
 export { dictionaryCodes, lookUp, moveEntries } from "./dictionary";

@@ -1,6 +1,6 @@
-// `readValues` counts the cells that it is given from 0. Those are a group's rows, unless it is given only some of a
-// column's cells, in a list that says each one's row.
-import { FOUND_SIZE } from "./codes";
+// Maps the index of a cell that `readValues` was given to its row in the group. The two are equal, except in a sparse
+// matrix, where `readValues` gets a list of only the cells that may be non-zero.
+import { CANDIDATE_SIZE } from "./codes";
 
 let firstRow: usize = 0;
 
@@ -10,5 +10,5 @@ export function listRows(first: usize): void {
 }
 
 export function rowInGroup(cell: u32): u32 {
-  return firstRow ? load<u32>(firstRow + cell * FOUND_SIZE) : cell;
+  return firstRow ? load<u32>(firstRow + cell * CANDIDATE_SIZE) : cell;
 }

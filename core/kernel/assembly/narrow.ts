@@ -1,7 +1,7 @@
 // Finds the values that a float type narrower than float64 would lose: those that become 0, and integers that change.
 import { ROUNDED, UNDERFLOW } from "../../input/cells/details";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, POINT_BYTE } from "./bytes";
-import { CELL_LENGTH, COLUMN_PRECISION, COLUMN_VANISHING } from "./codes";
+import { CELL_LENGTH, COLUMN_PRECISION, COLUMN_UNDERFLOW_LIMIT } from "./codes";
 import { addDetails, detailsOf } from "./column-facts";
 import { decimalMark } from "./common-cell";
 
@@ -18,12 +18,12 @@ function isWrittenAsInteger(cell: usize): bool {
   return true;
 }
 
-/** False for a value that `noteNarrowLosses` would surely pass over. */
+/** A quick filter: false only for a value that the narrow type certainly keeps. */
 export function mayBeLost(column: usize, value: f64): bool {
   const size = abs(value);
   const allIntegersKept = <f64>((<u64>1) << load<u8>(column, COLUMN_PRECISION));
   return <bool>(
-    ((<u32>(size <= load<f64>(column, COLUMN_VANISHING)) & <u32>(size !== 0)) | <u32>(size > allIntegersKept))
+    ((<u32>(size <= load<f64>(column, COLUMN_UNDERFLOW_LIMIT)) & <u32>(size !== 0)) | <u32>(size > allIntegersKept))
   );
 }
 
@@ -38,10 +38,10 @@ export function noteNarrowLosses(
   const precision = <u64>load<u8>(column, COLUMN_PRECISION);
   const droppedBits = ((<u64>1) << (FLOAT64_PRECISION - precision)) - 1;
   const allIntegersKept = <f64>((<u64>1) << precision);
-  const vanishing = load<f64>(column, COLUMN_VANISHING);
+  const underflowLimit = load<f64>(column, COLUMN_UNDERFLOW_LIMIT);
   for (let row: u32 = 0; row < rows; row++) {
     const size = abs(load<f64>(floats + row * 8));
-    if (size <= vanishing && size !== 0) addDetails(column, index, row, UNDERFLOW);
+    if (size <= underflowLimit && size !== 0) addDetails(column, index, row, UNDERFLOW);
     else if (size > allIntegersKept && reinterpret<u64>(size) & droppedBits && !(detailsOf(column) & ROUNDED)) {
       if (isWrittenAsInteger(firstCell + <usize>row * stride)) addDetails(column, index, row, ROUNDED);
     }

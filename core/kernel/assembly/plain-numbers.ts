@@ -1,20 +1,21 @@
-// Reads consecutive numbers in their plainest spellings, each in one or two vectors with no branch on its digits.
-// There are three loops, from the narrowest and fastest on; a cell that none takes goes to values.ts.
-// Each takes a batch of cells in two steps: it checks their spelling and lines up their digits, and then computes their
-// values. In one step, a cell's chain of dependent instructions is so long that the processor overlaps few cells.
+// Parses runs of numbers in their simplest spellings, each in one or two vectors with no branch on its digits. There
+// are three loops, each more general and slower than the last. A cell that a loop cannot parse goes back to values.ts.
+// A loop handles a batch of cells in two steps: it checks their spelling and aligns their digits, and then computes
+// their values. In a single step, each cell's chain of dependent instructions would be too long for the processor to
+// overlap several cells.
 import { FRACTION, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
-import { CELL_SIZE, COLUMN_LEAST, COLUMN_MOST } from "./codes";
-import { HAS_MINUS, keepsDigits } from "./column-facts";
+import { CELL_SIZE, COLUMN_MAX_ALLOWED, COLUMN_MIN_ALLOWED } from "./codes";
+import { checksDigits, HAS_MINUS } from "./column-facts";
 import { joinEights, KEEP_LAST } from "./digits";
-import { EXACT_TENS, scaled, surelyGivesBack } from "./float";
+import { EXACT_TENS, scaled, surelyRoundTrips } from "./float";
 
 /** `-123`, with up to 15 digits, which float64 holds exactly. */
 export const INTEGERS = 0;
 /** Also `-1.25`, with up to 15 digits. */
 export const SHORT_DECIMALS = 1;
 /** Also up to 19 digits after any zeros, and an exponent such as `e-05`. */
-export const LONG_DECIMALS = 2;
+const LONG_DECIMALS = 2;
 /** As `SHORT_DECIMALS`, for cells that each belong to another column. */
 const ALONG_ROW = 3;
 
@@ -22,9 +23,10 @@ const MAX_EXACT_DIGITS: u32 = 15;
 const NO_MARK: u32 = 32;
 
 /**
- * A cell's traits, or 0 for one to leave alone, by its places after the mark, its length, and whether it starts with 0.
+ * A lookup table of u16 traits, indexed by a cell's decimal places, its length, and whether it starts with 0. An entry
+ * of 0 means that these loops do not parse such a cell.
  */
-const SHAPES: usize = memory.data((NO_MARK + 1) * 64 * 2, 16);
+const TRAITS_BY_SPELLING: usize = memory.data((NO_MARK + 1) * 64 * 2, 16);
 /** Kept in memory, since V8 would build each constant vector afresh inside the loop. */
 const VECTORS: usize = memory.data<u32>([0x30303030, 0x76767676, 0x0a010a01, 0x1_0064, 0x1_2710, 0]);
 const MARK_VECTOR: usize = 20;
@@ -47,28 +49,29 @@ const batch: usize = memory.data(<i32>((BATCH + 1) * ENTRY), 16);
 /** The traits of the cells that the last call read, with `HAS_MINUS` if any was negative. */
 export let plainTraits: u32 = 0;
 
-function shapeAt(places: u32, length: u32, startsWithZero: bool): usize {
-  return SHAPES + (((places << 6) + (length << 1) + <u32>startsWithZero) << 1);
+function traitsEntry(places: u32, length: u32, startsWithZero: bool): usize {
+  return TRAITS_BY_SPELLING + (((places << 6) + (length << 1) + <u32>startsWithZero) << 1);
 }
 
 /** @param mark the decimal mark, or 0 where either may be */
 export function setPlainMark(mark: u32): void {
   store<u32>(VECTORS, (mark ? mark : POINT_BYTE) * 0x01010101, MARK_VECTOR);
   for (let length: u32 = 1; length <= MAX_EXACT_DIGITS; length++) {
-    store<u16>(shapeAt(NO_MARK, length, false), <u16>INTEGER);
+    store<u16>(traitsEntry(NO_MARK, length, false), <u16>INTEGER);
   }
-  store<u16>(shapeAt(NO_MARK, 1, true), <u16>INTEGER);
+  store<u16>(traitsEntry(NO_MARK, 1, true), <u16>INTEGER);
   for (let places: u32 = 1; places < 30; places++) {
-    store<u16>(shapeAt(places, places + 2, true), <u16>(mark ? FRACTION : FRACTION | POINT));
+    store<u16>(traitsEntry(places, places + 2, true), <u16>(mark ? FRACTION : FRACTION | POINT));
     for (let whole: u32 = 1; whole + 1 + places < 32; whole++) {
       const point = places === 3 && whole <= 3 ? POINT_OR_GROUP : POINT;
-      store<u16>(shapeAt(places, whole + 1 + places, false), <u16>(mark ? FRACTION : FRACTION | point));
+      store<u16>(traitsEntry(places, whole + 1 + places, false), <u16>(mark ? FRACTION : FRACTION | point));
     }
   }
 }
 
 /**
- * The 16 digits that end at `end`, of which the last `count` are kept, with a mark before the last `places` left out.
+ * Loads the 16 digits that end at `end`, skipping the decimal mark before the last `places`. All but the last `count`
+ * are zeroed.
  */
 function digitsBefore(end: usize, places: i32, count: i32, zeros: v128): v128 {
   const closed = v128.bitselect(v128.load(end - 16), v128.load(end - 17), v128.load(KEEP_LAST + places));
@@ -76,16 +79,16 @@ function digitsBefore(end: usize, places: i32, count: i32, zeros: v128): v128 {
 }
 
 /**
- * The first step. Returns the end of the entries that it has filled, which is `entriesEnd` at most.
- * @param ownTraits along a row, a u32 for each cell, to which its traits are added
+ * The first step. Fills entries up to `entriesEnd`, or up to a cell that it cannot parse, and returns where it stopped.
+ * @param cellTraits for `ALONG_ROW`, a u32 for each cell, to which its traits are added
  */
-function lineUp(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, ownTraits: usize): usize {
+function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, cellTraits: usize): usize {
   const zeros = v128.load32_splat(VECTORS);
   const overNine = v128.load32_splat(VECTORS, 4);
   const marks = v128.load32_splat(VECTORS, MARK_VECTOR);
   let all: u32 = 0;
   let entry = batch;
-  let own = ownTraits;
+  let own = cellTraits;
   for (let cell = firstCell; entry < entriesEnd; entry += ENTRY, cell += stride) {
     const start = <usize>load<u32>(cell);
     const negative = <u32>(byteAt(start) === MINUS);
@@ -100,7 +103,7 @@ function lineUp(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, o
       const high = byteAt(end - 2) - ZERO;
       const low = byteAt(end - 1) - ZERO;
       if (length < 5 || high > 9 || low > 9 || (sign - PLUS) & ~(MINUS - PLUS)) break;
-      // The byte between those of the two signs is a comma.
+      // In ASCII the comma lies between plus and minus, so the difference is 1 or -1.
       exponent = <i32>((high * 10 + low) * (COMMA_BYTE - sign));
       hasExponent = true;
       end -= 4;
@@ -113,7 +116,7 @@ function lineUp(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, o
       if (loop === LONG_DECIMALS) found |= <u32>i8x16.bitmask(i8x16.eq(v128.load(end - 32), marks));
       places = select<u32>(clz(found), NO_MARK, clz(found) < length);
     }
-    let traits = <u32>load<u16>(inline.always(shapeAt(places, length, byteAt(start + negative) === ZERO)));
+    let traits = <u32>load<u16>(inline.always(traitsEntry(places, length, byteAt(start + negative) === ZERO)));
     if (!traits) break;
     const count = <i32>(length - <u32>(places !== NO_MARK));
     const last =
@@ -142,17 +145,20 @@ function lineUp(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, o
   return entry;
 }
 
-/** The second step for short numbers, two at a time. Returns the end of the values that lie in the column's range. */
-function finishShort(entriesEnd: usize, column: usize, target: usize): usize {
+/**
+ * The second step for short numbers, two at a time. Returns the end of the values, or the first that is out of the
+ * column's range.
+ */
+function computeShort(entriesEnd: usize, column: usize, target: usize): usize {
   const tens = v128.load32_splat(VECTORS, 8);
   const hundreds = v128.load32_splat(VECTORS, 12);
-  const myriads = v128.load32_splat(VECTORS, 16);
+  const tenThousands = v128.load32_splat(VECTORS, 16);
   const eightPlaces = v128.load64_splat(EXACT_TENS, 8 * 8);
   let out = target;
   for (let entry = batch; entry < entriesEnd; entry += 2 * ENTRY) {
     const next = entry + ENTRY;
     const eights = inline.always(
-      joinEights(v128.load(entry, LAST_DIGITS), v128.load(next, LAST_DIGITS), tens, hundreds, myriads),
+      joinEights(v128.load(entry, LAST_DIGITS), v128.load(next, LAST_DIGITS), tens, hundreds, tenThousands),
     );
     const high = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 0, 2, 0, 2));
     const low = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 1, 3, 1, 3));
@@ -166,25 +172,25 @@ function finishShort(entriesEnd: usize, column: usize, target: usize): usize {
       out += 8;
     }
   }
-  const least = load<f64>(column, COLUMN_LEAST);
-  const most = load<f64>(column, COLUMN_MOST);
-  if (least > -SHORT_RANGE || most < SHORT_RANGE)
-    for (let at = target; at < out; at += 8) if (load<f64>(at) < least || load<f64>(at) > most) return at;
+  const lowest = load<f64>(column, COLUMN_MIN_ALLOWED);
+  const highest = load<f64>(column, COLUMN_MAX_ALLOWED);
+  if (lowest > -SHORT_RANGE || highest < SHORT_RANGE)
+    for (let at = target; at < out; at += 8) if (load<f64>(at) < lowest || load<f64>(at) > highest) return at;
   return out;
 }
 
-/** The second step for long numbers. Returns the end of the values that need no closer look. */
-function finishLong(entriesEnd: usize, column: usize, target: usize): usize {
+/** The second step for long numbers. Returns the end of the values, or the first that a slower reader must check. */
+function computeLong(entriesEnd: usize, column: usize, target: usize): usize {
   const tens = v128.load32_splat(VECTORS, 8);
   const hundreds = v128.load32_splat(VECTORS, 12);
-  const myriads = v128.load32_splat(VECTORS, 16);
-  const least = load<f64>(column, COLUMN_LEAST);
-  const most = load<f64>(column, COLUMN_MOST);
+  const tenThousands = v128.load32_splat(VECTORS, 16);
+  const lowest = load<f64>(column, COLUMN_MIN_ALLOWED);
+  const highest = load<f64>(column, COLUMN_MAX_ALLOWED);
   let all: u32 = 0;
   let out = target;
   for (let entry = batch; entry < entriesEnd; entry += ENTRY, out += 8) {
     const eights = inline.always(
-      joinEights(v128.load(entry, FIRST_DIGITS), v128.load(entry, LAST_DIGITS), tens, hundreds, myriads),
+      joinEights(v128.load(entry, FIRST_DIGITS), v128.load(entry, LAST_DIGITS), tens, hundreds, tenThousands),
     );
     const first = <u64>i64x2.extract_lane(eights, 0);
     const last = <u64>i64x2.extract_lane(eights, 1);
@@ -192,10 +198,10 @@ function finishLong(entriesEnd: usize, column: usize, target: usize): usize {
     const digits = ((first >> 32) * 100000000 + (last & 0xffffffff)) * 100000000 + (last >> 32);
     const power = load<i32>(entry, POWER);
     const size = inline.always(scaled(digits, power));
-    if (!inline.always(surelyGivesBack(digits, power)) && keepsDigits(column)) break;
+    if (!inline.always(surelyRoundTrips(digits, power)) && checksDigits(column)) break;
     const value = reinterpret<f64>(reinterpret<u64>(size) | load<u64>(entry, SIGN_BIT));
-    if (!(value >= least)) break;
-    if (value > most) break;
+    if (!(value >= lowest)) break;
+    if (value > highest) break;
     store<f64>(out, value);
     all |= load<u32>(entry, TRAITS);
   }
@@ -210,18 +216,18 @@ function readPlainCells(
   column: usize,
   target: usize,
   targetEnd: usize,
-  ownTraits: usize = 0,
+  cellTraits: usize = 0,
 ): usize {
   plainTraits = 0;
   let out = target;
   for (let cell = firstCell; out < targetEnd; cell += BATCH * stride) {
     const from = out;
     const batchEnd = batch + min(BATCH, (targetEnd - from) >> 3) * ENTRY;
-    const entriesEnd = inline.always(lineUp(loop, cell, stride, batchEnd, ownTraits + ((from - target) >> 1)));
+    const entriesEnd = inline.always(alignDigits(loop, cell, stride, batchEnd, cellTraits + ((from - target) >> 1)));
     out =
       loop === LONG_DECIMALS
-        ? finishLong(entriesEnd, column, from)
-        : inline.always(finishShort(entriesEnd, column, from));
+        ? computeLong(entriesEnd, column, from)
+        : inline.always(computeShort(entriesEnd, column, from));
     if (out - from < BATCH * 8) break;
   }
   return out;
@@ -241,6 +247,6 @@ export function readLongDecimals(cell: usize, stride: usize, column: usize, targ
   return inline.always(readPlainCells(LONG_DECIMALS, cell, stride, column, target, end));
 }
 
-export function readAlongRow(cell: usize, column: usize, target: usize, end: usize, ownTraits: usize): usize {
-  return inline.always(readPlainCells(ALONG_ROW, cell, CELL_SIZE, column, target, end, ownTraits));
+export function readAlongRow(cell: usize, column: usize, target: usize, end: usize, cellTraits: usize): usize {
+  return inline.always(readPlainCells(ALONG_ROW, cell, CELL_SIZE, column, target, end, cellTraits));
 }

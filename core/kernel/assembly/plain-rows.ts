@@ -1,21 +1,21 @@
-// Rows with nothing but delimiters and a line end in them, which is most rows. The loop makes no call, so that all it
-// needs stays in registers.
-import { byteAt, MARK_START } from "./bytes";
+// The fast loop for plain rows, whose only special bytes are delimiters and the line end. Most rows are plain. The loop
+// calls no function, so that its variables stay in registers.
+import { BYTE_ORDER_MARK_START, byteAt } from "./bytes";
 import { CELL_SIZE, ROW_END, ROW_LINE, ROW_SIZE, ROW_START } from "./codes";
 import { comment, delimiter, newline, stopsByLowBits, width } from "./dialect";
 import { plainHeaderLength, plainHeaderMask, plainHeaderStart } from "./header-repeats";
-import { beforeLineEnd } from "./odd-cell";
+import { beforeLineEnd } from "./special-cell";
 
 /** Kept in memory, since V8 would build a constant vector afresh inside the loop. */
 const LOW_BITS: usize = memory.data<u32>([0x0f0f0f0f]);
 
-/** Where the first row that was not taken starts. */
+/** Where the last call stopped: the start of the first row that it did not read. */
 export let plainEnd: usize = 0;
 
 /**
- * Writes the records of up to `most` rows from `from` on, and returns how many. Stops at the first that is odd,
- * unfinished, blank, a comment or of the wrong width, or that may have a byte-order mark or repeat the header.
- * Such a row may leave `SURPLUS_CELLS` records.
+ * Writes the records of up to `maxRows` rows from `from` on, and returns how many. Stops at a row that has a special
+ * cell, is unfinished, blank, a comment or of the wrong width, or may have a byte-order mark or repeat the header. Up
+ * to `SURPLUS_CELLS` extra cell records may have been written for that row.
  */
 export function readPlainRows(
   from: usize,
@@ -23,7 +23,7 @@ export function readPlainRows(
   end: usize,
   rowRecord: usize,
   cellRecord: usize,
-  most: u32,
+  maxRows: u32,
   line: u32,
 ): u32 {
   const delimiters = i8x16.splat(<i8>delimiter);
@@ -32,9 +32,9 @@ export function readPlainRows(
   let rowStart = from;
   let cell = cellRecord;
   let taken: u32 = 0;
-  for (; taken < most && rowStart < limit; taken++) {
+  for (; taken < maxRows && rowStart < limit; taken++) {
     const first = byteAt(rowStart);
-    if (first === comment || first === MARK_START) break;
+    if (first === comment || first === BYTE_ORDER_MARK_START) break;
     const lastCell = cell + (width - 1) * CELL_SIZE;
     let start = rowStart;
     let window = rowStart;

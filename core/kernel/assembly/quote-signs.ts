@@ -1,4 +1,4 @@
-// Signs that a CSV's misplaced quotes are well placed in another dialect. table/rows/quote-signs.ts has the same rules.
+// Detects quotes that are misplaced in CSV but valid in another dialect. input/rows/quote-signs.ts has the same rules.
 import { BACKSLASH, byteAt, CR, SPACE } from "./bytes";
 import { delimiter, lineEndAt, newline, quote } from "./dialect";
 

@@ -1,5 +1,5 @@
-// The first pass over a block: find every row and cell, and note where they are.
-import { afterMark, byteAt, SPACE, TAB } from "./bytes";
+// The first pass over a block: finds every row and cell, and records where they are.
+import { afterByteOrderMark, byteAt, SPACE, TAB } from "./bytes";
 import {
   AT_LIMIT,
   CELL_LENGTH,
@@ -20,21 +20,22 @@ import {
   ROW_START,
   ROW_TYPE_ERROR,
   ROW_UNFINISHED,
+  SKIPS_BYTE_ORDER_MARKS,
   SKIPS_HEADER_REPEATS,
-  SKIPS_MARKS,
   SPLITS_AT_BLANKS,
   TEXT_AFTER_QUOTE,
   WATCHES_ESCAPED_QUOTE,
   WATCHES_LAST_COLUMN,
   WRONG_WIDTH,
 } from "./codes";
+import { complexRowCells, splitComplexRow } from "./complex-delimiters";
 import {
   allowsPlainRows,
   comment,
   delimiter,
   delimiterAt,
   delimiterLength,
-  hasRareDelimiter,
+  hasComplexDelimiter,
   lineEndAt,
   newline,
   options,
@@ -43,13 +44,15 @@ import {
   width,
 } from "./dialect";
 import { repeatsHeader } from "./header-repeats";
+import { plainEnd, readPlainRows } from "./plain-rows";
+import { hasEscapedQuotes } from "./quote-signs";
 import {
   beforeLineEnd,
   cellsWithQuotes,
   cellsWrapped,
-  forgetRow,
   innerLines,
-  readOddCell,
+  readSpecialCell,
+  resetRowFlags,
   SAW_BARE_QUOTE,
   SAW_OPEN_QUOTE,
   SAW_QUOTE,
@@ -62,10 +65,7 @@ import {
   specials,
   textLength,
   textStart,
-} from "./odd-cell";
-import { plainEnd, readPlainRows } from "./plain-rows";
-import { hasEscapedQuotes } from "./quote-signs";
-import { rareCells, readRareCells } from "./rare-cells";
+} from "./special-cell";
 // biome-ignore lint/style/useImportType: AssemblyScript has no `import type`.
 import { Tallies } from "./tallies";
 
@@ -135,14 +135,14 @@ function hasRaggedLine(start: usize, end: usize): bool {
   return false;
 }
 
-/** Counts a line that has been read, and returns how many stand before it. */
-function countLine(hasMark: bool): u32 {
-  if (hasMark && tallies.marks++ === 0) tallies.firstMarkLine = lines + 1;
+/** Counts a line that has been read, and returns the number of lines before it. */
+function countLine(hasByteOrderMark: bool): u32 {
+  if (hasByteOrderMark && tallies.marks++ === 0) tallies.firstMarkLine = lines + 1;
   return lines++;
 }
 
-/** Tallies a row that had odd cells, and returns what is wrong with it, or 0. */
-function closeOddRow(start: usize, end: usize, line: u32): i32 {
+/** Adds a row with special cells to the tallies. Returns its error or correction code, or 0. */
+function closeSpecialRow(start: usize, end: usize, line: u32): i32 {
   lines += innerLines;
   if (cellsWithQuotes) {
     tallies.quoteCells += cellsWithQuotes;
@@ -163,7 +163,7 @@ function closeOddRow(start: usize, end: usize, line: u32): i32 {
   return seen & SAW_STRAY_LF ? LF_AMONG_CR : 0;
 }
 
-/** Makes a row of `found` cells as wide as the table, or returns what is wrong with it. */
+/** Pads or trims a row of `found` cells to the width of the table. Returns an error or correction code, or 0. */
 function fitToWidth(firstCell: usize, found: u32, lineEnd: usize): i32 {
   foundCells = found;
   if (options & DROPS_TRAILING_DELIMITER && found > 1 && found <= width + 1) {
@@ -188,11 +188,11 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
   let window = from - 64;
   let mask: u64 = 0;
   let start = from;
-  let isOdd = false;
+  let hasSpecialCell = false;
 
   while (true) {
-    // Where one row is odd, the next often is too.
-    if (!isOdd && allowsPlainRows) {
+    // After a row with special cells the next often has some too, so the plain loop is not tried.
+    if (!hasSpecialCell && allowsPlainRows) {
       const taken = readPlainRows(
         start,
         limit,
@@ -211,20 +211,21 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
     position = start;
     if (start >= limit) return AT_LIMIT;
     if (rows === groupRows) return GROUP_FULL;
-    const hasMark = inline.always(afterMark(start)) !== start && (options & SKIPS_MARKS) !== 0;
-    if (hasMark) start = afterMark(start);
+    const hasByteOrderMark =
+      inline.always(afterByteOrderMark(start)) !== start && (options & SKIPS_BYTE_ORDER_MARKS) !== 0;
+    if (hasByteOrderMark) start = afterByteOrderMark(start);
     const isComment = byteAt(start) === comment;
     if (isComment) {
       while (byteAt(start) !== newline) start++;
       if (start >= end) return ROW_UNFINISHED;
-      countLine(hasMark);
+      countLine(hasByteOrderMark);
       start++;
     }
-    if (hasMark || isComment) {
+    if (hasByteOrderMark || isComment) {
       window = start - 64;
       mask = 0;
     }
-    isOdd = false;
+    hasSpecialCell = false;
     if (isComment) continue;
 
     const rowStart = start;
@@ -232,12 +233,12 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
     const lastCell = firstCell + stride;
     let cell = firstCell;
     let at: usize = 0;
-    if (hasRareDelimiter) {
-      isOdd = true;
-      forgetRow();
-      at = readRareCells(start, end, firstCell, lastCell);
+    if (hasComplexDelimiter) {
+      hasSpecialCell = true;
+      resetRowFlags();
+      at = splitComplexRow(start, end, firstCell, lastCell);
       if (at >= end) return seen & SAW_OPEN_QUOTE ? QUOTE_UNFINISHED : ROW_UNFINISHED;
-      cell += rareCells * CELL_SIZE;
+      cell += complexRowCells * CELL_SIZE;
       start = at + 1;
     } else
       while (true) {
@@ -257,9 +258,9 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
             if (at >= end) return ROW_UNFINISHED;
             length = <u32>(inline.always(beforeLineEnd(at, start)) - start);
           } else {
-            if (!isOdd) forgetRow();
-            isOdd = true;
-            at = readOddCell(start, end);
+            if (!hasSpecialCell) resetRowFlags();
+            hasSpecialCell = true;
+            at = readSpecialCell(start, end);
             if (at >= end) return seen & SAW_OPEN_QUOTE ? QUOTE_UNFINISHED : ROW_UNFINISHED;
             byte = byteAt(at);
             text = textStart;
@@ -271,7 +272,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
             }
           }
         }
-        // Surplus cells all land on the record after the row's last.
+        // Cells past the table's width all overwrite one spare record, after the row's last.
         const record = min(cell, lastCell);
         store<u32>(record, text);
         store<u32>(record, length, 4);
@@ -281,7 +282,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
       }
 
     const record = rowRecords + rows * ROW_SIZE;
-    const line = inline.always(countLine(hasMark));
+    const line = inline.always(countLine(hasByteOrderMark));
     const found = <u32>(cell - firstCell) / CELL_SIZE;
     const textBytes = <u32>(inline.always(beforeLineEnd(at, rowStart)) - rowStart);
     const needsDelimiter = width > 1 || (options & DROPS_TRAILING_DELIMITER) !== 0;
@@ -291,7 +292,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
     store<u32>(record, line, ROW_LINE);
     store<u32>(record, 0, ROW_TYPE_ERROR);
 
-    let rowError = isOdd ? closeOddRow(rowStart, at, line) : 0;
+    let rowError = hasSpecialCell ? closeSpecialRow(rowStart, at, line) : 0;
     if (!rowError && inline.always(repeatsHeader(firstCell, found))) {
       if (tallies.headerRepeats++ === 0) tallies.firstHeaderRepeatLine = line + 1;
       if (options & SKIPS_HEADER_REPEATS) continue;
@@ -304,7 +305,8 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
     }
     if (textBytes === (found - 1) * delimiterLength && found >= width && needsDelimiter && tallies.blankRows++ === 0)
       tallies.firstBlankLine = line + 1;
-    if (hasMark && !load<u32>(firstCell, 4) && tallies.firstLoneMarkLine === 0) tallies.firstLoneMarkLine = line + 1;
+    if (hasByteOrderMark && !load<u32>(firstCell, 4) && tallies.firstLoneMarkLine === 0)
+      tallies.firstLoneMarkLine = line + 1;
     rows++;
   }
 }

@@ -1,5 +1,5 @@
-// Looks at how a column's numbers are spelled, for signs that they are codes. Most columns show within a few cells that
-// they hold measurements, and are then looked at no further. table/types/facts.ts defines these details.
+// Checks how a column's numbers are spelled, for signs that they are codes such as `2.10`. Most columns show within a
+// few cells that they hold measurements, and the check then ends. input/cells/facts.ts defines these details.
 import {
   BARE_EXPONENT,
   CLOSING_ZERO,
@@ -70,7 +70,7 @@ export function noteSpellings(
   index: u32,
   floats: usize,
 ): void {
-  // The first pass only looks for a sign of measurements, so that the host hears of no example in vain.
+  // The first pass only looks for a sign of measurements, so that such a column reports no examples to the host.
   for (let pass = 0; pass < 2; pass++) {
     const known = detailsOf(column);
     let details = known;
@@ -79,7 +79,7 @@ export function noteSpellings(
     let cell = firstCell;
     for (let row: u32 = 0; row < rows && !holdsMeasurements(details, shapes); row++, cell += stride) {
       const length = load<u32>(cell, 4);
-      // One digit shows nothing.
+      // Skips cells of under two bytes, escaped cells and gaps, whose spelling says nothing.
       if (length - 2 >= <u32>CELL_LENGTH - 1 || (floats && !(abs(load<f64>(floats + row * 8)) >= 0))) continue;
       const own = spellingOf(load<u32>(cell), load<u32>(cell) + length);
       if (pass) addDetails(column, index, row, own);

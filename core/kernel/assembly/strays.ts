@@ -11,15 +11,15 @@ export const firstBytes: usize = memory.data(256);
 const APOSTROPHE: u32 = 0x27;
 const INF: u32 = 0x666e69;
 
-/** Whether the column needs no more looking at. */
-export function isPlainlyText(column: usize): bool {
+/** Whether the column is certainly text, so that its remaining cells need no parsing. */
+export function isKnownText(column: usize): bool {
   return (detailsOf(column) & LEADING_ZERO) !== 0 || load<u32>(column, COLUMN_NEAR_NUMBERS) > <u32>MAX_NEAR_NUMBERS;
 }
 
-/** Counts the next cells as strays for as long as they start as no value does, up to `most`. Returns how many. */
-export function skipWords(firstCell: usize, stride: usize, most: u32, column: usize): u32 {
+/** Counts consecutive cells whose first byte cannot start a value as strays, up to `maxCells`. Returns how many. */
+export function skipWords(firstCell: usize, stride: usize, maxCells: u32, column: usize): u32 {
   let words: u32 = 0;
-  for (let cell = firstCell; words < most; words++, cell += stride) {
+  for (let cell = firstCell; words < maxCells; words++, cell += stride) {
     if (load<u32>(cell, 4) - 1 >= <u32>CELL_LENGTH) break;
     if (<i32>load<u8>(firstBytes + byteAt(load<u32>(cell))) !== STARTS_WORD) break;
   }
@@ -48,7 +48,7 @@ export function countStray(column: usize, start: usize, length: u32): void {
   count(column, COLUMN_NEAR_NUMBERS, <u32>(at < start + length && isDigit(byteAt(at))));
 }
 
-/** Whether a cell that is no common value is surely text, so that the host need not be asked. */
+/** Whether a cell that common-cell.ts could not parse is certainly text, which saves a call to the host. */
 export function isSurelyText(start: usize, length: u32): bool {
   if (mayBeLongToken(start)) return false;
   const end = start + length;

@@ -13,19 +13,19 @@ import { decodeCell, decodedNuls } from "./decode";
 const SIGNATURE_AND_VERSION: u64 = 0x1_4c4f4347;
 const HEADER: usize = 16;
 const REFERENCE: usize = 16;
-const LEAST_COLLECTION: usize = 4096;
+const MIN_COLLECTION: usize = 4096;
 /**
  * Readers load a whole collection to get one cell, so larger ones slow random reads. No cell starts past this offset,
  * which keeps indexes far below their limit of 65,535.
  */
 const MAX_COLLECTION: usize = 65536;
 /** The next column shares a collection smaller than this, so that wide tables are not mostly padding. */
-const LEAST_OWN_COLLECTION: usize = 16384;
+const MIN_UNSHARED_COLLECTION: usize = 16384;
 /**
- * A cell's reference count, in its place in the header. Its bytes are 00 01, and no string has a byte after a NUL, so
- * text can never pass for such a header.
+ * A cell's reference count, shifted to its position in the object's header. It marks an object whose index follows from
+ * its offset. Its bytes are 00 01, and no string has a byte after a NUL, so text cannot be mistaken for such a header.
  */
-const NUMBERED_BY_PLACE: u64 = 256 << 16;
+const INDEXED_BY_OFFSET: u64 = 256 << 16;
 
 let heap: usize = 0;
 let collection: usize = 0;
@@ -47,7 +47,7 @@ function closeCollection(): void {
   cursor += HEADER;
   const used = cursor - collection;
   // Spare room is object 0, whose length counts its own header. Some readers fail on room too small for that header.
-  const spare = used < LEAST_COLLECTION ? max(LEAST_COLLECTION - used, HEADER) : 0;
+  const spare = used < MIN_COLLECTION ? max(MIN_COLLECTION - used, HEADER) : 0;
   memory.fill(cursor, 0, spare);
   if (spare) store<u64>(cursor, <u64>spare, 8);
   const size = used + spare;
@@ -58,7 +58,7 @@ function closeCollection(): void {
   lastIndex = 0;
 }
 
-/** Gives the heap's size. */
+/** Closes the last collection, and returns the heap's size. */
 export function finishHeap(): usize {
   if (lastIndex) closeCollection();
   return collection - heap;
@@ -83,7 +83,7 @@ function copyCell(cell: usize, target: usize, column: usize, keepsNuls: bool): u
   return length;
 }
 
-/** Writes a column's text to the heap, and a reference for each row at `target`. Gives the end of the references. */
+/** Writes a column's text to the heap, and a reference for each row at `target`. Returns the end of the references. */
 export function writeReferences(firstCell: usize, stride: usize, rows: u32, column: usize, target: usize): usize {
   const end = target + <usize>rows * REFERENCE;
   for (let reference = target, cell = firstCell; reference < end; reference += REFERENCE, cell += stride) {
@@ -93,7 +93,7 @@ export function writeReferences(firstCell: usize, stride: usize, rows: u32, colu
     const index = <u32>((object - collection) / HEADER);
     lastIndex = index;
     const length = inline.always(copyCell(cell, object + HEADER, column, false));
-    store<u64>(object, NUMBERED_BY_PLACE | <u64>index);
+    store<u64>(object, INDEXED_BY_OFFSET | <u64>index);
     store<u64>(object, <u64>length, 8);
     store<u64>(object + HEADER + length, 0);
     cursor = object + HEADER + padded(length);
@@ -101,11 +101,11 @@ export function writeReferences(firstCell: usize, stride: usize, rows: u32, colu
     store<u64>(reference, <u64>(collection - heap), 4);
     store<u32>(reference, index, 12);
   }
-  if (cursor - collection >= LEAST_OWN_COLLECTION) closeCollection();
+  if (cursor - collection >= MIN_UNSHARED_COLLECTION) closeCollection();
   return end;
 }
 
-/** Writes where each row's text ends, as u32, and then the text. Gives the end of both, each padded to 8. */
+/** Writes where each row's text ends, as u32, and then the text, each padded to 8 bytes. Returns the end. */
 export function writeBytes(
   firstCell: usize,
   stride: usize,

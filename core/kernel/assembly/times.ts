@@ -1,4 +1,4 @@
-// Reads a date, with or without a time of day. table/types/time.ts defines the same spellings, and judges this in tests.
+// Parses a date, with or without a time of day. input/cells/time.ts defines the spellings, and tests compare the two.
 import {
   CENTURY_PIVOT,
   DAY_FIRST,
@@ -28,7 +28,7 @@ const LETTER_Z: u32 = 0x7a;
 const UTC: u32 = 0x637475;
 const GMT: u32 = 0x746d67;
 const DAY_SECONDS = 86400;
-/** What the functions here return for text that is not what they read. No field can have this value. */
+/** Returned by the functions here when the text does not match. No field of a time can have this value. */
 const NONE = -1000000;
 
 // The last time that was read, and the finest unit that it needs.
@@ -64,21 +64,21 @@ function twoDigitsAt(address: usize): i32 {
   return max(tens, ones) < 10 ? <i32>(tens * 10 + ones) : NONE;
 }
 
-/** Reads a number of `fewest` to `most` digits, and leaves any further ones. */
-function takeDigits(fewest: i32, most: i32): i32 {
+/** Reads a number of `minDigits` to `maxDigits` digits, and leaves any further ones. */
+function takeDigits(minDigits: i32, maxDigits: i32): i32 {
   let value = 0;
   let count = 0;
-  for (; count < most && isDigit(peek()); count++) value = value * 10 + <i32>(byteAt(at++) - ZERO);
+  for (; count < maxDigits && isDigit(peek()); count++) value = value * 10 + <i32>(byteAt(at++) - ZERO);
   digitCount = count;
-  return count < fewest ? NONE : value;
+  return count < minDigits ? NONE : value;
 }
 
 function isSeparator(byte: u32): bool {
   return byte === MINUS || byte === SLASH || byte === POINT_BYTE;
 }
 
-/** Passes up to two of the bytes that may stand beside a month's name, and returns how many. */
-function takeGap(): i32 {
+/** Skips up to two separators beside a month's name, and returns how many. */
+function takeSeparators(): i32 {
   let count = 0;
   for (; count < 2 && (isSeparator(peek()) || peek() === SPACE || peek() === COMMA_BYTE); count++) at++;
   return count;
@@ -123,9 +123,9 @@ function takeDate(isMonthFirst: bool, hasOrder: bool): i32 {
   }
   if (!isDigit(peek())) {
     const month = takeMonthName();
-    takeGap();
+    takeSeparators();
     const day = takeDigits(1, 2);
-    return takeGap() ? daysOf(takeYear(), month, day) : NONE;
+    return takeSeparators() ? daysOf(takeYear(), month, day) : NONE;
   }
   const first = takeDigits(1, 8);
   const firstDigits = digitCount;
@@ -138,9 +138,9 @@ function takeDate(isMonthFirst: bool, hasOrder: bool): i32 {
     if (firstDigits === 4) return daysOf(first, second, takeDigits(1, 2));
     return firstDigits <= 2 ? daysInOrder(takeYear(), first, second, isMonthFirst, hasOrder) : NONE;
   }
-  takeGap();
+  takeSeparators();
   const month = takeMonthName();
-  takeGap();
+  takeSeparators();
   return firstDigits <= 2 ? daysOf(takeYear(), month, first) : NONE;
 }
 
@@ -155,7 +155,7 @@ function takeFraction(): bool {
 }
 
 /** Returns the hour of the day, after any AM or PM. */
-function takeHalfOfDay(hour: i32): i32 {
+function takeAmOrPm(hour: i32): i32 {
   const start = at;
   takes(SPACE);
   const isLate = takesLetter(LETTER_P);
@@ -195,7 +195,7 @@ function takeClock(): i32 {
     second = takeDigits(2, 2);
     if (!takeFraction()) return NONE;
   }
-  const hour = takeHalfOfDay(written);
+  const hour = takeAmOrPm(written);
   return hour < 0 || <u32>minute > 59 || <u32>second > 59 ? NONE : (hour * 60 + minute) * 60 + second;
 }
 
@@ -220,7 +220,7 @@ function unitOf(sinceMidnight: i32): u32 {
   return nanoseconds % 1000 ? NANOSECONDS : nanoseconds % 1000000 ? MICROSECONDS : MILLISECONDS;
 }
 
-/** Whether a date is spelled as versions of programs are: the year first, points, and a field of one digit. */
+/** Whether a date looks like a version number, such as `2024.1.5`: year first, points, and a one-digit field. */
 export function mayBeVersion(start: usize, length: u32): bool {
   return length < 10 && byteAt(start + 4) === POINT_BYTE && (twoDigitsAt(start) | twoDigitsAt(start + 2)) >= 0;
 }

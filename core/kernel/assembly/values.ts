@@ -1,5 +1,5 @@
-// Reads a column of a row group: stores its values, and gathers what its cells show. Each cell goes to the fastest reader
-// that knows it: plain-numbers.ts, then common-cell.ts, then the host.
+// Parses one column of a row group: stores its values, and gathers its traits and details. Each cell goes to the
+// fastest reader that can parse it: plain-numbers.ts, then common-cell.ts, then the host.
 import { NOT_TIME, STRAY, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
 import { BOOLEAN, FRACTION, GAP, INEXACT, INTEGER, LONGEST_VALUE, TEXT, TYPE_ERROR } from "../../input/cells/traits";
 import { byteAt, MINUS, SPACE } from "./bytes";
@@ -14,8 +14,8 @@ import {
   CELL_LENGTH,
   COLUMN_FINEST_UNIT,
   COLUMN_GAPS,
-  COLUMN_LEAST,
-  COLUMN_MOST,
+  COLUMN_MAX_ALLOWED,
+  COLUMN_MIN_ALLOWED,
   COLUMN_OPTIONS,
   COLUMN_PRECISION,
   COLUMN_REQUESTED_TYPE,
@@ -40,8 +40,8 @@ import {
   VALUE_INTEGER,
   VALUE_SIZE,
 } from "./codes";
-import { addFacts, count, detailsOf, keepsDigits, noteRange, raise, traitsOf } from "./column-facts";
-import { float, integer, RARE, readCommonCell, tokensFirst } from "./common-cell";
+import { addFacts, checksDigits, count, detailsOf, keepMax, noteRange, traitsOf } from "./column-facts";
+import { checksTokensFirst, float, integer, RARE, readCommonCell } from "./common-cell";
 import { decodeCell } from "./decode";
 import { readRareCell } from "./host";
 import { rowInGroup } from "./listed-rows";
@@ -56,30 +56,30 @@ import {
 } from "./plain-numbers";
 import { rowRecords } from "./rows";
 import { noteSpellings } from "./spellings";
-import { countStray, isPlainlyText, isSurelyText, mayBeLongToken, skipWords } from "./strays";
+import { countStray, isKnownText, isSurelyText, mayBeLongToken, skipWords } from "./strays";
 import { mayBeVersion, nanoseconds, readTime, seconds, unit } from "./times";
 
-/** Decoding halves a cell at most, so no longer one can be a value. */
+/** Unescaping removes at most half of a cell, so a cell longer than this is always text. */
 const LONGEST_ENCODED: u32 = 2 * LONGEST_VALUE;
 const DIGITS_OF_A_DATE: u32 = 8;
 const decoded: usize = memory.data(LONGEST_ENCODED + 2 * SLACK) + SLACK;
 /** The last cell's value, as a float and as an integer, and its details. */
 const value: usize = memory.data(VALUE_SIZE, 8);
 
-/** Whether a common cell surely meets its column's requested type and loses nothing. The host has the last word on any other. */
+/** Whether a cell certainly fits the column's requested type without loss. If not, the host decides. */
 function surelyFits(traits: u32, column: usize, requestedType: i32): bool {
   if (traits === GAP) return (load<u8>(column, COLUMN_OPTIONS) & TAKES_GAPS) !== 0;
   if (requestedType === MUST_BE_BOOLEAN) return traits === BOOLEAN;
   const kinds = requestedType === MUST_BE_INTEGER ? INTEGER : INTEGER | FRACTION;
   if (!(traits & kinds) || (traits & INEXACT && requestedType >= MUST_BE_FLOAT)) return false;
-  return float >= load<f64>(column, COLUMN_LEAST) && float <= load<f64>(column, COLUMN_MOST);
+  return float >= load<f64>(column, COLUMN_MIN_ALLOWED) && float <= load<f64>(column, COLUMN_MAX_ALLOWED);
 }
 
 /** Reads any cell into `value`, and returns its traits. */
 function readCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
   store<u32>(value, 0, VALUE_DETAILS);
   const isLong = length > <u32>LONGEST_VALUE;
-  const traits = isLong ? RARE : inline.always(readCommonCell(start, length, inline.always(keepsDigits(column))));
+  const traits = isLong ? RARE : inline.always(readCommonCell(start, length, inline.always(checksDigits(column))));
   if (traits === RARE && requestedType === ANY && (isLong || isSurelyText(start, length))) return TEXT;
   if (traits === RARE || (requestedType !== ANY && !inline.always(surelyFits(traits, column, requestedType))))
     return readRareCell(start, length, index, value);
@@ -100,7 +100,7 @@ function readTimeCell(start: usize, length: u32, column: usize, index: u32, requ
     const traits = readCell(start, length, column, index, ANY);
     if (traits & GAP || (traits & INTEGER && requestedType === ANY)) return 0;
   }
-  raise(column, COLUMN_FINEST_UNIT, unit);
+  keepMax(column, COLUMN_FINEST_UNIT, unit);
   return details;
 }
 
@@ -132,12 +132,12 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
   const seeksSmallerType = (load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE) !== 0;
   let triesTimes =
     requestedType >= MUST_BE_TIME || (seeksSmallerType && requestedType === ANY && !(detailsOf(column) & NOT_TIME));
-  if (requestedType === MUST_BE_TEXT || (isPlainlyText(column) && !triesTimes)) return 0;
-  const takesPlainPath = storage === AS_FLOAT && !tokensFirst;
+  if (requestedType === MUST_BE_TEXT || (isKnownText(column) && !triesTimes)) return 0;
+  const takesPlainPath = storage === AS_FLOAT && !checksTokensFirst;
   let loop = traitsOf(column) & FRACTION ? SHORT_DECIMALS : INTEGERS;
   let typeErrors: u32 = 0;
-  /** Whether a number of this group starts with a plus or a space, which integers' plain spellings never do. */
-  let hasOddStart = false;
+  /** Whether a number in this group starts with a plus or a space. Only then can the spelling of integers matter. */
+  let hasPlusOrSpace = false;
 
   for (let row: u32 = 0; row < rows; row++) {
     let cell = firstCell + <usize>row * stride;
@@ -184,9 +184,9 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
     inline.always(storeValue(storage, target, row, rows, isGap));
 
     if (traits & (INTEGER | FRACTION)) {
-      // This number was too much for the present loop, so the next cells go to a more general one.
+      // The current fast loop could not parse this number, so the next cells go to a more general one.
       if (requestedType !== MUST_BE_INTEGER) loop++;
-      if (byteAt(start) < MINUS) hasOddStart = true;
+      if (byteAt(start) < MINUS) hasPlusOrSpace = true;
       if (seeksSmallerType) noteRange(column, value + VALUE_FLOAT, value + VALUE_FLOAT + 8);
     } else if (isGap) count(column, COLUMN_GAPS, 1);
     else if (traits & (TEXT | BOOLEAN) && !(details & UNDERFLOW)) details |= STRAY;
@@ -194,13 +194,13 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
     if (!(details & STRAY)) continue;
     if (traits & BOOLEAN) count(column, COLUMN_STRAYS, 1);
     else countStray(column, start, length);
-    if (isPlainlyText(column) && !triesTimes) break;
+    if (isKnownText(column) && !triesTimes) break;
   }
 
   const all = traitsOf(column);
   const isNumeric =
     (storage === AS_FLOAT || storage === AS_INTEGER || storage === AS_MASKED_INTEGER) && !(all & (TEXT | BOOLEAN));
-  if (requestedType === ANY && isNumeric && (all & FRACTION || hasOddStart))
+  if (requestedType === ANY && isNumeric && (all & FRACTION || hasPlusOrSpace))
     noteSpellings(firstCell, stride, rows, column, index, storage === AS_FLOAT ? target : 0);
   if (load<u8>(column, COLUMN_PRECISION) && !typeErrors)
     noteNarrowLosses(firstCell, stride, rows, column, index, target);

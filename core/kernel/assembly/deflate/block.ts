@@ -13,10 +13,10 @@ const DISTANCES: u32 = 30;
 // The alphabet in which a block lists its codes' lengths. Its last symbol stands for 11 to 138 zeros.
 const LENGTH_SYMBOLS: u32 = 19;
 const MANY_ZEROS: u32 = 18;
-const FEWEST_ZEROS: u32 = 11;
+const MIN_ZEROS: u32 = 11;
 const MAX_ZEROS: u32 = 138;
 const LENGTH_ORDER: usize = memory.data<u8>([16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]);
-/** More than a block's header can take, or a match's extra bits. */
+/** Upper bounds on the bits of a block's header, and on a match's extra bits. */
 const MAX_HEADER_BITS: u64 = 17 + 3 * 19 + 7 * 316;
 const MAX_EXTRA_BITS: u64 = 18;
 
@@ -28,7 +28,7 @@ const literalCounts: usize = memory.data(4 * 256 * 4, 16);
 const lengthCounts: usize = memory.data(LENGTH_SYMBOLS * 4, 16);
 const lengthCodes: usize = memory.data(LENGTH_SYMBOLS * 4, 16);
 
-/** Where the next whole byte goes, and the bits that are waiting for it. */
+/** Where the next whole byte goes, and the bits that do not fill a byte yet. */
 export let out: usize = 0;
 let waiting: u64 = 0;
 let waitingBits: u64 = 0;
@@ -38,7 +38,7 @@ export function startBits(target: usize): void {
   waiting = waitingBits = 0;
 }
 
-/** Takes up to 56 bits. */
+/** Appends up to 56 bits to the output. */
 export function put(value: u64, bits: u64): void {
   const all = waiting | (value << waitingBits);
   const total = waitingBits + bits;
@@ -56,7 +56,7 @@ function putCode(table: usize, symbol: u32): void {
   put(word(table, symbol) >> 8, word(table, symbol) & 255);
 }
 
-// A length or a distance, less its least value, is a symbol for its top bits, and then the rest as extra bits.
+// A length or a distance, minus its minimum, is coded as a symbol for its top bits, and then the rest as extra bits.
 function extraBits(value: u32, topBits: u32): u32 {
   return 32 - topBits - clz(value | (1 << (topBits - 1)));
 }
@@ -105,10 +105,10 @@ function listLengths(writes: bool): void {
   for (let entry: u32 = 0; entry < LITERALS + DISTANCES; ) {
     let zeros: u32 = 0;
     while (zeros < MAX_ZEROS && entry + zeros < LITERALS + DISTANCES && word(codes, entry + zeros) === 0) zeros++;
-    const symbol = zeros >= FEWEST_ZEROS ? MANY_ZEROS : word(codes, entry) & 255;
+    const symbol = zeros >= MIN_ZEROS ? MANY_ZEROS : word(codes, entry) & 255;
     if (writes) putCode(lengthCodes, symbol);
     else increment(lengthCounts, symbol);
-    if (writes && symbol === MANY_ZEROS) put(zeros - FEWEST_ZEROS, 7);
+    if (writes && symbol === MANY_ZEROS) put(zeros - MIN_ZEROS, 7);
     entry += symbol === MANY_ZEROS ? zeros : 1;
   }
 }
@@ -135,7 +135,7 @@ function putLiterals(start: usize, end: usize): void {
     const a = <u64>word(codes, byteAt(at));
     const b = <u64>word(codes, byteAt(at + 1));
     const c = <u64>word(codes, byteAt(at + 2));
-    // A shift goes by the lowest 6 bits of its count, which here are the codes' lengths.
+    // A shift uses only the lowest 6 bits of its count, which here hold the codes' lengths.
     bits |= ((a >> 8) | ((b >> 8) << a) | ((c >> 8) << (a + b))) << count;
     count += (a + b + c) & 255;
     store<u64>(target, bits);

@@ -34,10 +34,10 @@ function sortLeaves(count: u32): void {
   }
 }
 
-/** Leaves each leaf's depth in `parents`, and returns the greatest. No leaf weighs less than `least`. */
-function growTree(count: u32, least: u32): u32 {
+/** Leaves each leaf's depth in `parents`, and returns the greatest. No leaf weighs less than `minWeight`. */
+function buildTree(count: u32, minWeight: u32): u32 {
   for (let leaf: u32 = 0; leaf < count; leaf++)
-    setWord(weights, leaf, max(least, <u32>(load<u64>(leaves + leaf * 8) >> 16)));
+    setWord(weights, leaf, max(minWeight, <u32>(load<u64>(leaves + leaf * 8) >> 16)));
   // Leaves and inner nodes are each in order of weight, so the lightest node is at the front of one of the two.
   const root: u32 = 2 * count - 2;
   let nextLeaf: u32 = 0;
@@ -81,7 +81,7 @@ export function buildCodes(counts: usize, symbols: u32, longest: u32, codes: usi
   }
   sortLeaves(used);
   // Making the rarest symbols heavier flattens the tree.
-  for (let least: u32 = 1; growTree(used, least) > longest; least *= 4);
+  for (let minWeight: u32 = 1; buildTree(used, minWeight) > longest; minWeight *= 4);
 
   memory.fill(codes, 0, symbols * 4);
   memory.fill(nextCodes, 0, (LONGEST_CODE + 2) * 4);

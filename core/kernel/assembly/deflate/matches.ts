@@ -1,5 +1,5 @@
-// Finds the repeats in a block of a chunk. Most of such a block is noise, in which zlib's search finds little at great
-// cost. So this looks only where elements start, tries three candidates, and takes only repeats that surely pay.
+// Finds the repeats in a block of a chunk. Most of such a block is noise, where zlib's search is slow and finds little.
+// This search looks only at the starts of elements, tries three candidates, and takes only matches that save bits.
 import { byteAt, HASH_FACTOR } from "../bytes";
 import { increment, word } from "./huffman";
 
@@ -10,7 +10,7 @@ export const MATCH_SIZE = 8;
 
 const WINDOW: usize = 32768;
 export const LONGEST_MATCH: u32 = 258;
-/** About what a match costs, in bits, and what one costs that continues a run of one byte. */
+/** The approximate cost in bits of a match, and of a match that continues a run of one byte. */
 const MATCH_BITS: f32 = 24;
 const RUN_BITS: f32 = 10;
 const SHORTEST_MATCH: u32 = 4;
@@ -38,19 +38,19 @@ function literalBits(start: usize, end: usize): f32 {
   return bits;
 }
 
-/** How many bytes at `at` repeat those at `earlier`, up to `most`. */
-function sameBytes(earlier: usize, at: usize, most: u32): u32 {
+/** How many bytes at `at` repeat those at `earlier`, up to `maxLength`. */
+function sameBytes(earlier: usize, at: usize, maxLength: u32): u32 {
   let length: u32 = 0;
   do {
     const difference = load<u64>(earlier + length) ^ load<u64>(at + length);
-    if (difference) return min(most, length + (<u32>ctz(difference) >> 3));
+    if (difference) return min(maxLength, length + (<u32>ctz(difference) >> 3));
     length += 8;
-  } while (length < most);
-  return most;
+  } while (length < maxLength);
+  return maxLength;
 }
 
-/** Notes that these bytes stand at `at`, and returns where bytes with their hash last stood. */
-function swapInto(table: usize, bytes: u64, at: usize): usize {
+/** Records that these bytes occur at `at`, and returns the previous address with the same hash. */
+function replaceInTable(table: usize, bytes: u64, at: usize): usize {
   const entry = table + ((<usize>((bytes * HASH_FACTOR) >> (64 - HASH_BITS))) << 2);
   const earlier = load<u32>(entry);
   store<u32>(entry, at);
@@ -75,17 +75,18 @@ export function findMatches(start: usize, end: usize, step: usize, records: usiz
   let misses: usize = 0;
   for (let at = start + step; at + 8 <= end; ) {
     const bytes = load<u64>(at);
-    const most = min(LONGEST_MATCH, <u32>(end - at));
+    const maxLength = min(LONGEST_MATCH, <u32>(end - at));
     let earlier = at - step;
     let length: u32 = 0;
-    if (<u32>bytes === load<u32>(earlier)) length = inline.always(sameBytes(earlier, at, most));
+    if (<u32>bytes === load<u32>(earlier)) length = inline.always(sameBytes(earlier, at, maxLength));
     if (length < (step > 1 ? 8 : shortestRun)) {
-      earlier = inline.always(swapInto(longTable, bytes, at));
+      earlier = inline.always(replaceInTable(longTable, bytes, at));
       length = 0;
-      if (at - earlier <= WINDOW && load<u64>(earlier) === bytes) length = inline.always(sameBytes(earlier, at, most));
+      if (at - earlier <= WINDOW && load<u64>(earlier) === bytes)
+        length = inline.always(sameBytes(earlier, at, maxLength));
       else if (triesShort) {
-        earlier = inline.always(swapInto(shortTable, <u64>(<u32>bytes), at));
-        if (at - earlier <= WINDOW) length = inline.always(sameBytes(earlier, at, most));
+        earlier = inline.always(replaceInTable(shortTable, <u64>(<u32>bytes), at));
+        if (at - earlier <= WINDOW) length = inline.always(sameBytes(earlier, at, maxLength));
       }
       if (length < shortest) {
         at += step * (1 + (misses++ >> MISSES_PER_STEP));

@@ -1,10 +1,10 @@
-// Cells that hold a quote, an escape or a NUL. The rest never leave the loop in rows.ts.
+// Finds the end of a special cell: one that holds a quote, an escape or a NUL. rows.ts handles the others itself.
 import { BACKSLASH, byteAt, CR, LF, NUL, SPACE, TAB } from "./bytes";
 import { HAS_NUL, NEEDS_DECODING, QUOTES_NONE, SPLITS_AT_BLANKS, WATCHES_INITIAL_SPACE } from "./codes";
 import {
   delimiter,
   delimiterAt,
-  hasRareDelimiter,
+  hasComplexDelimiter,
   isEscape,
   lineEndAt,
   newline,
@@ -16,7 +16,7 @@ import {
 } from "./dialect";
 import { isSpacedQuote } from "./quote-signs";
 
-// What a row's odd cells showed.
+// Flags for what was found in the current row's special cells.
 export const SAW_QUOTE: u32 = 1;
 export const SAW_OPEN_QUOTE: u32 = 2;
 export const SAW_TEXT_AFTER_QUOTE: u32 = 4;
@@ -31,18 +31,18 @@ export let innerLines: u32 = 0;
 export let cellsWithQuotes: u32 = 0;
 export let cellsWrapped: u32 = 0;
 
-/** The last cell's text, without its wrapping quotes. The length carries the marks of a cell's record. */
+/** The last cell's text, without its wrapping quotes. The length has flags, as in a cell's record. */
 export let textStart: usize = 0;
 export let textLength: u32 = 0;
 
-export function forgetRow(): void {
+export function resetRowFlags(): void {
   seen = 0;
   innerLines = 0;
   cellsWithQuotes = 0;
   cellsWrapped = 0;
 }
 
-/** A bit for each of the 16 bytes at `address` that can end a cell or make it odd. */
+/** A bit for each of the 16 bytes at `address` that can end a cell or make it special. */
 export function specials(address: usize): u32 {
   const bytes = v128.load(address);
   const ends = v128.or(i8x16.eq(bytes, v128.load(specialVectors)), i8x16.eq(bytes, v128.load(specialVectors, 16)));
@@ -64,10 +64,10 @@ function nextSpecial(from: usize, splitsAtBlanks: bool): usize {
 }
 
 function endsCell(at: usize): bool {
-  return hasRareDelimiter ? delimiterAt(at) > 0 : byteAt(at) === delimiter;
+  return hasComplexDelimiter ? delimiterAt(at) > 0 : byteAt(at) === delimiter;
 }
 
-/** Where the text before a line end stops: up to two CRs belong to an LF. */
+/** Where the text before a line end stops, not before `floor`. Up to two CRs before an LF are part of the line end. */
 export function beforeLineEnd(lineEnd: usize, floor: usize): usize {
   if (lineEnd === floor || byteAt(lineEnd - 1) !== CR || newline !== LF) return lineEnd;
   return lineEnd - 1 > floor && byteAt(lineEnd - 2) === CR ? lineEnd - 2 : lineEnd - 1;
@@ -86,7 +86,7 @@ function looksWrapped(start: usize, end: usize): bool {
 }
 
 function readPlain(start: usize, end: usize): usize {
-  let marks: u32 = 0;
+  let flags: u32 = 0;
   let hasQuote = false;
   let floor = start;
   let at = start;
@@ -96,12 +96,12 @@ function readPlain(start: usize, end: usize): usize {
     if (byte === newline || inline.always(endsCell(at))) break;
     at++;
     if (byte === quote) hasQuote = true;
-    else if (byte === NUL) marks |= HAS_NUL;
+    else if (byte === NUL) flags |= HAS_NUL;
     else if (byte === LF) seen |= SAW_STRAY_LF;
     else if (byte === BACKSLASH) {
       noteBackslash();
       if (!isEscape(at - 1)) continue;
-      marks |= NEEDS_DECODING;
+      flags |= NEEDS_DECODING;
       if (byteAt(at) === newline) innerLines++;
       floor = ++at;
     }
@@ -109,7 +109,7 @@ function readPlain(start: usize, end: usize): usize {
   if (at >= end) return end;
   const textEnd = byteAt(at) === newline ? beforeLineEnd(at, floor) : at;
   textStart = start;
-  textLength = <u32>(textEnd - start) | marks;
+  textLength = <u32>(textEnd - start) | flags;
   if (hasQuote) {
     seen |= SAW_QUOTE | SAW_BARE_QUOTE;
     cellsWithQuotes++;
@@ -119,7 +119,7 @@ function readPlain(start: usize, end: usize): usize {
 }
 
 function readQuoted(start: usize, end: usize): usize {
-  let marks: u32 = 0;
+  let flags: u32 = 0;
   let at = start + 1;
   seen |= SAW_QUOTE;
   while (at < end) {
@@ -131,11 +131,11 @@ function readQuoted(start: usize, end: usize): usize {
       seen |= SAW_QUOTED_NEWLINE;
       innerLines++;
     } else if (byte === delimiter) seen |= SAW_QUOTED_DELIMITER;
-    else if (byte === NUL) marks |= HAS_NUL;
+    else if (byte === NUL) flags |= HAS_NUL;
     else if (byte === quote || byte === BACKSLASH) {
       if (byte === BACKSLASH) noteBackslash();
       if (byte === BACKSLASH && !isEscape(at - 1)) continue;
-      marks |= NEEDS_DECODING;
+      flags |= NEEDS_DECODING;
       if (byteAt(at++) === newline) innerLines++;
     }
   }
@@ -144,7 +144,7 @@ function readQuoted(start: usize, end: usize): usize {
     return end;
   }
   textStart = start + 1;
-  textLength = <u32>(at - textStart) | marks;
+  textLength = <u32>(at - textStart) | flags;
 
   const after = at + 1;
   if (inline.always(endsCell(after))) return after;
@@ -157,7 +157,7 @@ function readQuoted(start: usize, end: usize): usize {
 /**
  * Reads the cell at `start`, and returns the address of the delimiter or line end after it: `end` if there is none yet.
  */
-export function readOddCell(start: usize, end: usize): usize {
+export function readSpecialCell(start: usize, end: usize): usize {
   const first = byteAt(start);
   if (first === quote && quotes !== QUOTES_NONE) return readQuoted(start, end);
   if (first === SPACE && options & WATCHES_INITIAL_SPACE && !(seen & SAW_TEXT_AFTER_QUOTE) && isSpacedQuote(start))

@@ -2,26 +2,26 @@
 import { byteAt, SPACE } from "./bytes";
 import { CELL_SIZE, SKIPS_INITIAL_SPACE, SPLITS_AT_BLANKS } from "./codes";
 import { delimiterAt, lineEndAt, newline, options } from "./dialect";
-import { readOddCell, textLength, textStart } from "./odd-cell";
+import { readSpecialCell, textLength, textStart } from "./special-cell";
 
 /** How many cells the last row had. */
-export let rareCells: u32 = 0;
+export let complexRowCells: u32 = 0;
 
 /**
- * Writes the records of the row at `start`, and returns the address of its line end: `end` if there is none yet.
- * Surplus cells all land on `lastCell`.
+ * Writes the cell records of the row at `start`. Returns the address of its line end, or `end` if the row is
+ * unfinished. Cells past the table's width all overwrite the record at `lastCell`.
  */
-export function readRareCells(start: usize, end: usize, firstCell: usize, lastCell: usize): usize {
+export function splitComplexRow(start: usize, end: usize, firstCell: usize, lastCell: usize): usize {
   let at = start;
-  rareCells = 0;
+  complexRowCells = 0;
   while (true) {
     if (options & SPLITS_AT_BLANKS) {
       while (delimiterAt(at)) at++;
-      if (rareCells && lineEndAt(at)) return lineEndAt(at);
+      if (complexRowCells && lineEndAt(at)) return lineEndAt(at);
     } else if (options & SKIPS_INITIAL_SPACE) while (byteAt(at) === SPACE) at++;
-    at = readOddCell(at, end);
+    at = readSpecialCell(at, end);
     if (at >= end) return end;
-    const record = min(firstCell + rareCells++ * CELL_SIZE, lastCell);
+    const record = min(firstCell + complexRowCells++ * CELL_SIZE, lastCell);
     store<u32>(record, textStart);
     store<u32>(record, textLength, 4);
     if (byteAt(at) === newline) return at;
