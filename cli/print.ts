@@ -1,6 +1,6 @@
 /**
- * Writes to stdout no faster than it is read, and says whether all of it was written. `handleWriteErrors` decides
- * whether it is an error if not.
+ * Writes to stdout no faster than it is read, and returns false if a write failed. `handleWriteErrors` decides
+ * whether that is an error.
  */
 export async function print(pieces: Iterable<string | Uint8Array>): Promise<boolean> {
   for (const piece of pieces) {

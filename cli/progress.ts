@@ -9,7 +9,7 @@ export interface ProgressBar {
   update(progress: Progress): void;
   /** Clears the line, so that messages can be written. */
   hide(): void;
-  /** Moves on to the next job. What the last one did not read no longer counts. */
+  /** Moves on to the next job. Bytes that the last job left unread are taken off the total. */
   pass(): void;
 }
 

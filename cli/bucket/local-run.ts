@@ -11,7 +11,7 @@ import { builtDefinition, execute, type Invoke } from "./execute.ts";
 /** How a run is stopped before its end. */
 export interface Interruption {
   readonly signal: AbortSignal;
-  /** Stores that the signal cancels, for the steps. The context's own outlast it, so that the run can be ended. */
+  /** The steps' stores, which the signal cancels. The context's stores keep working, to report the failure. */
   readonly stores: Pick<Context, "input" | "output" | "work">;
 }
 
@@ -30,9 +30,9 @@ export async function runLocally(context: Context, run: Run, interruption?: Inte
       throw errorOf(thrownFailure(error) ?? platformFailure(error));
     });
   }
-  // No step outlives a run here, so nothing need be kept for a review.
+  // No step can still be running here, so the work area is removed without waiting for a review.
   await new WorkArea(context, run).clear();
-  // Only a superseded run ends unannounced.
+  // Only a superseded run ends without an event.
   return announced ?? { ...runningReport(context, run), status: "superseded" };
 }
 

@@ -15,7 +15,7 @@ import { oneBucketDeployment } from "./default-deployment.ts";
 export interface Target extends Pick<Context, "deployment" | "input" | "output" | "work"> {
   /** An input's key, or a prefix of some. It is never shorter than the input prefix. */
   readonly key: string;
-  /** How to start runs, or else why no deployment was found. Without one, `replay`'s default prefixes are assumed. */
+  /** How to start runs, or why no deployment was found. Without one, `replay`'s default prefixes are assumed. */
   readonly dispatch: Dispatch | { readonly missing: string };
 }
 

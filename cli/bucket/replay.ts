@@ -34,7 +34,7 @@ const CLEAN_UP_MS = 10_000;
 interface Signals {
   /** Ctrl-C, which cancels the steps. */
   readonly signal: AbortSignal;
-  /** Follows it after `CLEAN_UP_MS`, and cancels the ending of the run. */
+  /** Aborts `CLEAN_UP_MS` after Ctrl-C, and cancels the clean-up too. */
   readonly cleanUpSignal: AbortSignal;
 }
 
@@ -55,7 +55,7 @@ async function replayAll(creations: readonly Creation[], options: ReplayOptions,
   const { signal, cleanUpSignal } = signals;
   const storeOf = await storeMaker(options.root, cleanUpSignal);
   const scratch = await mkdtemp(join(tmpdir(), "tsv2h5-replay-"));
-  // A step that was cancelled has no error of its own to tell of.
+  // Do not print the error of a step that Ctrl-C cancelled.
   const log = (entry: LogEntry) => void (options.quiet || signal.aborted || sayStep(entry));
   let succeeded = true;
   try {

@@ -38,7 +38,7 @@ export function register(program: Command): void {
         : (await import("../batch.ts")).convertAll;
       await interruptibly(async (signal) => {
         process.exitCode = await run(inputs, settings, { ...options, started }, signal);
-        // The last job was being published at Ctrl-C. The SDK's timers for its cancelled retries must not be waited for.
+        // Ctrl-C came while the last job was being published. Exit without waiting for the SDK's retry timers.
         if (signal.aborted) process.exit();
       });
     } finally {

@@ -5,14 +5,15 @@ import type { StoredColumn } from "../../library/reader/catalog.ts";
 import type { StoredTable, TableSource } from "../../library/reader/table.ts";
 import { grid } from "./grid.ts";
 
-interface Holding {
+/** A dataset or group of an output, with the columns that it holds. */
+interface ColumnGroup {
   readonly member: Member;
   readonly columns: StoredColumn["column"][];
   readonly size: StoredSize | undefined;
 }
 
-function holdings(stored: readonly StoredColumn[]): Holding[] {
-  const found: Holding[] = [];
+function columnGroups(stored: readonly StoredColumn[]): ColumnGroup[] {
+  const found: ColumnGroup[] = [];
   for (const { member, column } of stored) {
     if (found.at(-1)?.member !== member) found.push({ member, columns: [], size: member.storedSize() });
     found.at(-1)?.columns.push(column);
@@ -23,7 +24,7 @@ function holdings(stored: readonly StoredColumn[]): Holding[] {
 /** What `inspect --json` prints. A matrix's size is shared out evenly among its columns. */
 export function describeAsJson(location: string, { catalog, fileBytes }: StoredTable): string {
   const { format, rows, sources, settings, runId } = catalog;
-  const columns = holdings(catalog.stored).flatMap(({ member, columns, size }) =>
+  const columns = columnGroups(catalog.stored).flatMap(({ member, columns, size }) =>
     columns.map((column) => ({
       ...column,
       path: member.path,
@@ -47,7 +48,7 @@ const MATRICES: Readonly<Partial<Record<Member["encoding"], string>>> = {
   csc: "transposed sparse matrix",
 };
 
-function detailsOf({ member, columns }: Holding): string {
+function detailsOf({ member, columns }: ColumnGroup): string {
   const [first, last] = [columns[0], columns.at(-1)];
   if (first === undefined || last === undefined) return "";
   const matrix = MATRICES[member.encoding];
@@ -64,13 +65,14 @@ function detailsOf({ member, columns }: Holding): string {
   return details.filter(Boolean).join(", ");
 }
 
-const sizeText = ({ size }: Holding) => (size ? `${size.estimated ? "~" : ""}${formatBytes(size.bytes)}` : "unknown");
-const nameText = ({ member, columns }: Holding) => printable(columns[0]?.matrix ?? columns[0]?.name ?? member.path);
+const sizeText = ({ size }: ColumnGroup) =>
+  size ? `${size.estimated ? "~" : ""}${formatBytes(size.bytes)}` : "unknown";
+const nameText = ({ member, columns }: ColumnGroup) => printable(columns[0]?.matrix ?? columns[0]?.name ?? member.path);
 
 /** What `inspect` prints. */
 export function describe(location: string, { catalog, fileBytes }: StoredTable): string {
   const { rows, stored, sources, settings, runId } = catalog;
-  const held = holdings(stored);
+  const groups = columnGroups(stored);
   const facts = [
     ...sources.map((source) => `source    ${describeSource(source, sources.length > 1)}`),
     `settings  ${Object.keys(settings).length === 0 ? "the defaults" : JSON.stringify(settings)}`,
@@ -79,10 +81,10 @@ export function describe(location: string, { catalog, fileBytes }: StoredTable):
   return [
     `${printable(location)}: ${counted(rows, "row")}, ${counted(stored.length, "column")}, ${formatBytes(fileBytes)}\n\n`,
     ...grid([
-      { cells: ["column", ...held.map(nameText)] },
-      { cells: ["type", ...held.map(({ member }) => member.type)] },
-      { cells: ["stored", ...held.map(sizeText)], alignRight: true },
-      { cells: ["", ...held.map(detailsOf)] },
+      { cells: ["column", ...groups.map(nameText)] },
+      { cells: ["type", ...groups.map(({ member }) => member.type)] },
+      { cells: ["stored", ...groups.map(sizeText)], alignRight: true },
+      { cells: ["", ...groups.map(detailsOf)] },
     ]),
     `\n${facts.map(printable).join("\n")}\n`,
   ].join("");

@@ -4,13 +4,13 @@ export const GAP = "  ";
 
 const graphemes = new Intl.Segmenter();
 
-/** Cuts text, between whole characters, so that it takes at most `most` of a terminal's columns. */
-export function shorten(text: string, most: number): string {
-  if (widthOf(text) <= most) return text;
+/** Cuts text, between whole characters, so that it takes at most `maxWidth` of a terminal's columns. */
+export function shorten(text: string, maxWidth: number): string {
+  if (widthOf(text) <= maxWidth) return text;
   let [kept, width] = ["", 0];
   for (const { segment } of graphemes.segment(text)) {
     width += widthOf(segment);
-    if (width >= most) break;
+    if (width >= maxWidth) break;
     kept += segment;
   }
   return `${kept}…`;
@@ -22,7 +22,7 @@ export interface GridColumn {
 }
 
 export function widest({ cells }: GridColumn): number {
-  return cells.reduce((most, cell) => Math.max(most, widthOf(cell)), 0);
+  return cells.reduce((width, cell) => Math.max(width, widthOf(cell)), 0);
 }
 
 /** Columns side by side, as lines with their line ends. */

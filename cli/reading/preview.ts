@@ -48,20 +48,20 @@ export function alignedPreview(table: Table, rows: number, lineWidth: number): s
     const cells = lines.map((line) => line[at] ?? "");
     return { cells, alignRight: !isText(type), width: widest({ cells }) };
   });
-  const widthWith = (count: number, most: number) =>
+  const widthWith = (count: number, maxWidth: number) =>
     columns
       .slice(0, count)
       .reduce(
-        (sum, { alignRight, width }) => sum + GAP.length + (alignRight ? width : Math.min(width, most)),
+        (sum, { alignRight, width }) => sum + GAP.length + (alignRight ? width : Math.min(width, maxWidth)),
         -GAP.length,
       );
   let count = columns.length;
   while (count > 1 && widthWith(count, NARROWEST_TEXT) > lineWidth) count--;
-  let most = lineWidth;
-  while (most > NARROWEST_TEXT && widthWith(count, most) > lineWidth) most--;
+  let maxWidth = lineWidth;
+  while (maxWidth > NARROWEST_TEXT && widthWith(count, maxWidth) > lineWidth) maxWidth--;
   const shown = columns.slice(0, count).map(({ cells, alignRight }) => ({
     alignRight,
-    cells: alignRight ? cells : cells.map((cell) => shorten(cell, most)),
+    cells: alignRight ? cells : cells.map((cell) => shorten(cell, maxWidth)),
   }));
   const hidden = table.columns.length - count;
   return [...grid(shown), ...(hidden > 0 ? [`… and ${counted(hidden, "more column")}\n`] : [])];

@@ -1,4 +1,4 @@
-// Which inputs make which output.
+// Groups inputs into jobs, and names each job's output.
 import { resolve } from "node:path";
 import { outputName } from "../../core/input/bytes/output-name.ts";
 import { ConversionError } from "../../core/job/errors.ts";

@@ -14,7 +14,7 @@ import type { Job } from "./jobs.ts";
 const ORIGIN_FIELD = "tsv2h5-origin";
 /** An output in S3 has this field if a rejects file belongs beside it. */
 export const REJECTS_FIELD = "tsv2h5-rejects";
-/** These choose and name things, or only change the speed. */
+/** Settings that only select inputs, name outputs or affect speed. */
 const NO_EFFECT_ON_CONTENTS = ["member", "extension", "shardSize"];
 
 interface Version {
@@ -71,7 +71,7 @@ export async function stateOfOutput(
   if (record === undefined) return undefined;
   const versions: Version[] = [];
   for (const input of inputs) {
-    // The job itself says what is wrong with an input.
+    // Ignore errors here: the conversion reports them.
     const located = input.pipe ? undefined : await locate(input, signal).catch(() => undefined);
     versions.push({ name: input.name, fingerprint: located?.fingerprint });
   }

@@ -14,10 +14,10 @@ export interface Destination {
   readonly folder: string;
   /**
    * If this throws anything but `PartlyPublished`, the destination is as it was.
-   * @param metadata kept with an object
+   * @param metadata stored with the output, if that is an S3 object
    */
   publish(assembled: Assembled, metadata: Metadata, scratch: Scratch): Promise<void>;
-  /** Takes back the folders that were made for the output, if nothing is in them. */
+  /** Removes the folders that were created for the output, if they are empty. */
   removeIfUnused?(): void;
 }
 
@@ -52,7 +52,7 @@ export class InputFiles {
     return this.#locations.has(url);
   }
 
-  /** By whatever path it is reached. */
+  /** Compares device and inode, so links and other spellings of a path match too. */
   hasFile(file: BigIntStats): boolean {
     this.#identities ??= new Set(
       [...this.#locations].filter(existsSync).map((path) => identityOf(statSync(path, { bigint: true }))),

@@ -19,7 +19,7 @@ export async function flushIfReplacing(path: string, location: string): Promise<
   await file.sync().finally(() => file.close());
 }
 
-/** Takes the steps of publishing. The earlier rejects file is only moved aside, so that it can be put back. */
+/** Renames the output and its rejects file into place. An earlier rejects file is restored if the output's rename fails. */
 function moveIntoPlace({ path, rejectsPath }: Assembled, location: string, scratch: Scratch): void {
   const steps: Steps = { earlierRejectsRemoved: "no", outputWritten: "no", rejectsWritten: "no" };
   const [rejects, aside] = [rejectsName(location), scratch.path()];

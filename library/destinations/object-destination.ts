@@ -14,11 +14,11 @@ import type { Assembled } from "../threads/assemble.ts";
 import { type Destination, existsError } from "./destination.ts";
 import { hasChanged, PartlyPublished, type Steps } from "./partly-published.ts";
 
-/** Holds an id by which a job knows its own objects, after a request that failed and may still have taken effect. */
+/** Metadata field for the job's id. After a failed request, it shows whether the object was written anyway. */
 const JOB_FIELD = "tsv2h5-job";
-/** Once the first step has begun, an abort leaves the steps this long to finish. */
+/** Grace period after an abort, if publishing has already begun to change the destination. */
 const FINISH_MS = 600;
-/** By this long after an abort, the job must have discarded its parts and seen what a cancelled step did. */
+/** Time allowed after an abort to discard uploaded parts, and to check whether a cancelled request took effect. */
 const CLEAN_UP_MS = 1200;
 
 /** One job's publishing. All the parts of both objects are sent before the first step, so that the steps are quick. */
@@ -91,7 +91,7 @@ class Publication {
   async #removeEarlierRejects({ writing, cleaningUp }: Signals): Promise<void> {
     const step = "earlierRejectsRemoved";
     const [key, store] = [this.#keyOf(step), await storeOf(this.#url.bucket, { signal: writing })];
-    // A caller who may only write cannot look, and removes whatever is there.
+    // With write-only access the HEAD is denied, so delete without knowing whether the object exists.
     const found = await store.head(key).catch((error: unknown) => (isDenied(error) ? "unseen" : Promise.reject(error)));
     if (found === undefined) return;
     this.#steps[step] = "maybe";
@@ -132,7 +132,7 @@ interface Signals {
   readonly signal: AbortSignal | undefined;
   /** Cancels the uploads and the steps. */
   readonly writing: AbortSignal;
-  /** Cancels the discarding of parts, and the look at what a failed step did. */
+  /** Cancels the discarding of parts, and the check of whether a failed step took effect. */
   readonly cleaningUp: AbortSignal;
 }
 

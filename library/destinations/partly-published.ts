@@ -1,4 +1,4 @@
-// An output and its rejects file cannot change in one step. This is what a job says if it fails between the steps.
+// An output and its rejects file cannot be replaced atomically. This error reports a failure partway through.
 import { ConversionError } from "../../core/job/errors.ts";
 import { printable } from "../../core/job/text.ts";
 

@@ -68,7 +68,7 @@ function traitsOfNumbers(values: NumberArray, first: number, step: number, earli
   return earlier;
 }
 
-/** Whether no column of this type comes back as that type by itself. */
+/** Whether `convert` gives this type only when asked to. */
 const isNeverInferred = (type: ColumnType): boolean =>
   TYPES[type].kind === "time" || TYPES[type].valueType !== undefined;
 
@@ -91,7 +91,7 @@ function asRanges(typed: readonly { readonly position: number; readonly type: Co
   return ranges.map(({ first, last, type }) => `${first}-${last}=${type}`);
 }
 
-/** Watches an export go by, and judges it by the rules that `convert` would. */
+/** Applies `convert`'s sniffing and type inference to an export as it is written. */
 export class RoundTrip implements Observer {
   private readonly columns: readonly Column[];
   private readonly fileName: string;
@@ -101,7 +101,7 @@ export class RoundTrip implements Observer {
   private lastPiece: Buffer = Buffer.alloc(0);
   private hasNul = false;
 
-  /** @param fileName whose extension has a say in which delimiter is sniffed */
+  /** @param fileName its extension affects which delimiter is sniffed */
   constructor(columns: readonly Column[], fileName: string) {
     this.fileName = fileName;
     this.columns = columns;

@@ -8,9 +8,9 @@ import { rowRanges } from "../reader/table.ts";
 import { type Block, Formatter } from "./formatter.ts";
 
 /** A small batch stays in the processor's cache. A wide table needs a larger one, since each member is a read. */
-const BATCH_BYTES = { least: MiB, forEachMember: 16 * KiB, most: 64 * MiB } as const;
+const BATCH_BYTES = { min: MiB, perMember: 16 * KiB, max: 64 * MiB } as const;
 
-/** Sees an export go by. */
+/** Receives an export's cells and text as they are written. */
 export interface Observer {
   /** @param firstColumn the place of the block's first column in the table, counted from 0 */
   seeCells(block: Block, firstColumn: number): void;
@@ -58,8 +58,8 @@ export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> 
     return valid;
   }
   yield seen(headerLine(catalog));
-  const { least, forEachMember, most } = BATCH_BYTES;
-  for (const [start, end] of rowRanges(stored, 0, rows, Math.min(most, least + members.length * forEachMember))) {
+  const { min, perMember, max } = BATCH_BYTES;
+  for (const [start, end] of rowRanges(stored, 0, rows, Math.min(max, min + members.length * perMember))) {
     for (const piece of formatter.lines(blocks(start, end), members.length, end - start)) yield seen(piece);
   }
 }

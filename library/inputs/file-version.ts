@@ -1,7 +1,7 @@
-// Whether a file's contents are still what they were.
+// Detects that a file was changed while it was being read.
 import { type BigIntStats, fstatSync, statSync } from "node:fs";
 
-/** Names a file by whatever path it is reached. Some file systems' inode numbers are too large for a double. */
+/** Identifies a file, whichever path leads to it. Some file systems' inode numbers are too large for a double. */
 export function identityOf({ dev, ino }: BigIntStats): string {
   return `${dev}:${ino}`;
 }

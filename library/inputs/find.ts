@@ -1,4 +1,4 @@
-// Turns a command's arguments into the tables that they stand for.
+// Expands paths, folders, globs, archives and URLs into a list of tables.
 import { type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -29,14 +29,14 @@ import { type ArchiveTables, type FindOptions, type OpenArchive, tablesIn } from
 export interface Placement {
   /** What the output is named after. */
   readonly fileName: string;
-  /** The output's folder, if none is asked for. */
+  /** The output's folder when `-o` is not given. */
   readonly beside: string;
-  /** The folders that lead to the output from one that is asked for. */
+  /** Subfolders under `-o`. */
   readonly under: readonly string[];
 }
 
 export interface FoundInput {
-  /** As messages give it. */
+  /** The path or URL that messages show. */
   readonly location: string;
   /** The file, object or pipe that holds it. */
   readonly file: string;
@@ -48,10 +48,10 @@ export interface FoundInput {
   readonly member?: Member & { readonly archive: OpenArchive };
   /** A pipe is read only when its job starts, and may then prove to be an archive. */
   readonly pipe?: FindOptions;
-  /** The argument, if that is a folder or an archive of several tables. */
+  /** The folder, or the archive of several tables, in which it was found. */
   readonly container?: string | undefined;
   readonly placement: Placement;
-  /** For an archive's only table, in case another input wants the same output. */
+  /** For an archive's only table: used if `placement` would collide with another input's output. */
   readonly otherPlacement?: Placement;
   /** What was left out of a folder or an archive. Its first table carries them. */
   readonly notes: readonly string[];
@@ -130,7 +130,7 @@ async function tablesOfFile(file: FoundInput, settings: Settings, options: FindO
   }
 }
 
-/** Returns undefined for what may be a glob. */
+/** Returns undefined if the path does not exist but may be a glob. */
 function inspectPath(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -160,13 +160,13 @@ async function findOne(location: string, settings: Settings, options: FindOption
   for (const file of files) {
     const under = [...ownFolder, ...segmentsOf(file.name).slice(0, -1)];
     const input = { ...fileInput(file, under), container: isGlob ? undefined : location };
-    // Looking into every file would cost a request for each object.
+    // Go by the name, since checking every file's first bytes would cost a request for each object.
     inputs.push(isNamedAsArchive(file.name) ? await tablesOfFile(input, settings, options, false) : [input]);
   }
   return withNotes(inputs.flat(), notes);
 }
 
-/** Every argument gives at least one input, if only to carry its failure. */
+/** Returns at least one input for each location. One that cannot be read gives an input with a `failure`. */
 export async function findInputs(
   locations: readonly string[],
   settings: Settings,
@@ -190,7 +190,7 @@ export async function closeArchives(inputs: readonly FoundInput[]): Promise<void
   for (const archive of archivesOf(inputs)) await archive.close();
 }
 
-/** Gives each job in turn. An archive stays open from one job to the next, so that its reading can go on. */
+/** Yields each job. An archive stays open while consecutive jobs need it, so that it is not unpacked again. */
 export async function* inTurn<Job extends { readonly inputs: readonly FoundInput[] }>(
   jobs: readonly Job[],
   signal?: AbortSignal,
@@ -201,7 +201,7 @@ export async function* inTurn<Job extends { readonly inputs: readonly FoundInput
       const needed = archivesOf(job.inputs);
       await closeArchives(open.filter(({ member }) => member && !needed.has(member.archive)));
       open = job.inputs;
-      // Jobs that are passed over would otherwise never let Ctrl-C be heard.
+      // Let the event loop run, or an abort would go unnoticed while jobs are being skipped.
       await setImmediate();
       signal?.throwIfAborted();
       yield job;

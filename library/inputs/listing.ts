@@ -49,7 +49,7 @@ function* walk(folder: string, mayEnter: (name: string) => boolean, prefix = "")
     const [location, name] = [join(folder, entry.name), prefix + entry.name];
     const inspect = () => {
       refuseUndecodedName(location);
-      // A broken link stays an input, so that its part is missed aloud.
+      // Keep a broken link as an input, so that it is reported and not silently left out.
       const file = entry.isFile() || existsSync(location) ? statSync(location) : undefined;
       return file === undefined ? { size: 0 } : file.isFile() ? file : undefined;
     };
@@ -108,7 +108,7 @@ async function listGlob(location: string, settings: Settings, signal?: AbortSign
   return choose(walk(folder, mayEnter), chooser, true, noMatch);
 }
 
-/** @param location a folder, or what names no file or object: a glob, or a prefix with or without its closing slash */
+/** @param location a folder, a glob, or an S3 prefix with or without its closing slash */
 export async function list(location: string, settings: Settings, signal?: AbortSignal): Promise<Listing> {
   const url = parseS3Url(location);
   const isFolder = url ? !names.WILDCARD.test(url.key) : existsSync(location);

@@ -158,8 +158,8 @@ export async function locateObject(
 }
 
 /**
- * The last row can change a column's type, so what can be read only once is kept on disk, as it came.
- * @param enoughOf says how many of the bytes so far are enough, if some are. The pipe is then closed.
+ * Copies a pipe to a scratch file. It may have to be read again, since its last row can change a column's type.
+ * @param enoughOf returns how many bytes to keep once no more are needed. The pipe is then closed.
  */
 export async function locatePipe(
   location: string,
@@ -217,7 +217,7 @@ export function locateFile(location: string, holder?: Scratch): LocatedFile {
   }
 }
 
-/** Gives `use` the path of a temporary copy of an object. The path is gone afterwards, but what `use` opened is not. */
+/** Gives `use` the path of a temporary copy of an object. The copy is then deleted, but open descriptors still read it. */
 export async function withCopy<T>(url: S3Location, signal: AbortSignal, use: (path: string) => Promise<T>): Promise<T> {
   const location = s3Url(url);
   const { address } = await locateObject(url, signal).catch((error) => {

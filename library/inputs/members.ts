@@ -62,7 +62,7 @@ export async function tablesIn(
     const members = [...latest.values()];
     return {
       archive: { file, access, close },
-      // Outputs of their own can be made in any order, and this one unpacks the archive only once more.
+      // Separate outputs can be made in any order, and the archive's own order needs only one more pass.
       members: access === "in order" && !isMerge ? members : inNaturalOrder(members, ({ name }) => name),
       notes: [...finder.notes, ...(replaced.length > 0 ? [`took only the last version of ${listed(replaced)}`] : [])],
     };

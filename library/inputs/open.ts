@@ -25,7 +25,7 @@ import {
 } from "./locations.ts";
 import { tablesIn } from "./members.ts";
 
-/** A job with more inputs opens each for every read, so that no merge runs out of descriptors. */
+/** Above this count, files are reopened for each read, so that a merge cannot run out of descriptors. */
 const MAX_HELD_FILES = 16;
 
 type FoundMember = NonNullable<FoundInput["member"]>;
@@ -34,7 +34,7 @@ function locateMember({ archive, name, size, position, checksum }: FoundMember):
   const { report, fingerprint, address, checkUnchanged } = archive.file;
   return {
     report: { ...report, member: name, bytes: size },
-    // By its checksum, a member is the same even in an archive that was made again.
+    // A checksum keeps the fingerprint stable when the archive is rebuilt with the same file.
     ...(fingerprint && {
       fingerprint: checksum === undefined ? fingerprintOf(fingerprint, position) : fingerprintOf(size, checksum),
     }),
@@ -43,7 +43,7 @@ function locateMember({ archive, name, size, position, checksum }: FoundMember):
   };
 }
 
-/** Finds which version there is of an input that is no pipe. */
+/** Finds an input's current size and version. The input must not be a pipe. */
 export async function locate(
   { file, pin, member, failure }: FoundInput,
   signal: AbortSignal | undefined,

@@ -1,4 +1,4 @@
-// One output from open inputs: the same steps as in a bucket, on threads.
+// Builds one output from open inputs, by running the engine's steps on threads.
 import { ftruncateSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { ENCODINGS, encodingOf } from "../../core/encodings/index.ts";
@@ -43,12 +43,12 @@ const PLACE_TASKS_PER_THREAD = 4;
 /** The usual size of a shard, counted in its text or its output, whichever is larger. */
 const SHARD_BYTES = 16 * MiB;
 /** A stream's shards are held whole in memory, so they are short, unless a wide table has long blocks. */
-const SEGMENT = { leastBytes: 4 * MiB, leastBlocks: 2 };
+const SEGMENT = { minBytes: 4 * MiB, minBlocks: 2 };
 
 export const SIZING: engine.Sizing = {
   shardBytes: (textBytes, growth, blockBytes) =>
     textBytes === undefined
-      ? Math.max(SEGMENT.leastBytes, SEGMENT.leastBlocks * blockBytes)
+      ? Math.max(SEGMENT.minBytes, SEGMENT.minBlocks * blockBytes)
       : Math.max(blockBytes, Math.min(SHARD_BYTES / Math.max(1, growth), textBytes / 64)),
   maxShards: 200_000,
 };
@@ -172,7 +172,7 @@ export async function assemble(
   options: AssembleOptions,
 ): Promise<Assembled> {
   const { onProgress } = options;
-  // What a caller's callback throws on the timer would otherwise end the process.
+  // If `onProgress` throws inside the timer, fail the job instead of crashing the process.
   const failing = new AbortController();
   const signal = AbortSignal.any([failing.signal, ...(options.signal ? [options.signal] : [])]);
   const path = scratch.path();

@@ -14,7 +14,7 @@ const BATCH_BYTES = 512 * KiB;
 /** A thread gives up a batch that holds more text than this, and the calling thread streams it. */
 const MAX_TEXT_BYTES = 64 * MiB;
 
-/** Has some thread call `unpackBatch`. */
+/** Runs `unpackBatch` on any free thread. */
 export type Delegate = (frames: Uint8Array) => Promise<Uint8Array | undefined>;
 
 async function framingOf(compression: Compression): Promise<Framing> {
@@ -23,7 +23,7 @@ async function framingOf(compression: Compression): Promise<Framing> {
 
 /**
  * Returns the text, or undefined if there is too much of it. The text follows the frames in their memory, if it fits.
- * Otherwise it has new memory of its own, in which a like batch and its text will fit.
+ * Otherwise it gets a new buffer, large enough to be reused for a similar batch and its text.
  */
 export async function unpackBatch(compression: Compression, frames: Uint8Array): Promise<Uint8Array | undefined> {
   let memory = Buffer.from(frames.buffer);
@@ -61,7 +61,7 @@ async function takeBatch(input: Cursor, { frameSize, maxFrameBytes }: Framing): 
   }
 }
 
-/** Lends the decompressed bytes in order. Once it has ended, for whatever reason, no thread is working for it. */
+/** Yields the text in order, each piece valid only until the next. Waits for its threads before it returns or throws. */
 export async function* unpackInParallel(
   source: Source,
   compression: Compression,

@@ -28,8 +28,8 @@ function asRelayed(
 }
 
 /**
- * Each table can need the engine's rounds by itself, since an error in one cuts a round short for the others. Each of
- * those can be run twice, where a relay's cells must be read again into the spools.
+ * Upper bound on the rounds. Each table may need `MAX_ROUNDS` of its own, since an error in one stops the round for all.
+ * A round runs twice if a relay fails and its cells must be spooled.
  */
 const maxRounds = ({ tables }: engine.Plan): number => 2 * engine.MAX_ROUNDS * tables.length;
 

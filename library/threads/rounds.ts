@@ -25,9 +25,9 @@ export interface ThreadPool {
 }
 
 /**
- * A shard that is read again leaves its old heap in the output. Such unused bytes may be this share of the used ones.
+ * Largest ratio of unused to used bytes in the output. A shard that is read again leaves its old heap unused.
  */
-const MAX_DEAD = 1 / 16;
+const MAX_UNUSED_RATIO = 1 / 16;
 
 /** Gives every thread the same list of tasks to take from. */
 export async function shareOut({ threads, workspace }: ThreadPool, request: ThreadRequest): Promise<ThreadResult[]> {
@@ -43,18 +43,18 @@ export function unreadRound(plan: Plan): Round<LocalReport> {
  * Empties the output and the spools if too much in them is unused. Returns the round, with any lost shards marked
  * unread.
  */
-function tidy(workspace: Workspace, round: Round<LocalReport>, heapStart: number): Round<LocalReport> {
+function discardIfWasteful(workspace: Workspace, round: Round<LocalReport>, heapStart: number): Round<LocalReport> {
   const kept = round.reports.flat().filter((report) => report !== undefined && "rows" in report);
   const live = kept.reduce((sum, { heapBytes }) => sum + heapBytes, 0);
   const end = Number(Atomics.load(workspace.counters, COUNTER.outputEnd));
-  if (kept.length > 0 && end - heapStart - live <= MAX_DEAD * live) return round;
+  if (kept.length > 0 && end - heapStart - live <= MAX_UNUSED_RATIO * live) return round;
   Atomics.store(workspace.counters, COUNTER.outputEnd, BigInt(heapStart));
   // Not to 0, which ext4 takes as a reason to flush the file when it is closed.
   for (const descriptor of [workspace.output, ...workspace.spools.flatMap(Object.values)]) ftruncateSync(descriptor, 1);
   return kept.length > 0 ? unreadRound(round.plan) : round;
 }
 
-/** Lends the text. With one thread, the main thread does better to unpack while that one reads rows. */
+/** Each piece is valid only until the next. With one worker, it is faster to unpack on the main thread. */
 async function* decompressed(
   { threads, workspace }: ThreadPool,
   run: Thread["run"],
@@ -135,10 +135,10 @@ export async function runRound(
   relay?: Relay,
 ): Promise<Round<LocalReport> & Pick<ThreadResult, "placed">> {
   const { workspace, inputs } = pool;
-  const { plan, reports: kept } = tidy(workspace, due, heapStart);
+  const { plan, reports: kept } = discardIfWasteful(workspace, due, heapStart);
   const tables = [...plan.tables];
   const reports = tables.map((_, index) => [...(kept[index] ?? [])]);
-  const file = (report: LocalReport): void => {
+  const record = (report: LocalReport): void => {
     const own = reports[report.table];
     if (own) own[report.range] = report;
   };
@@ -151,13 +151,13 @@ export async function runRound(
   const addresses = inputs.map(({ address }) => address);
   const results =
     tasks.length > 0 ? await shareOut(pool, { kind: "ranges", workspace, plan, addresses, tasks, relay }) : [];
-  for (const result of results) result.reports.forEach(file);
+  for (const result of results) result.reports.forEach(record);
   for (const [index, table] of plan.tables.entries()) {
     const input = inputs[index];
     if (!table.isStreamed || table.ranges.length > 0 || input === undefined || isStopped(workspace, index)) continue;
     const read = await readStream(pool, plan, index, table, input);
     tables[index] = read.table;
-    read.reports.forEach(file);
+    read.reports.forEach(record);
   }
   Atomics.store(workspace.counters, COUNTER.stopped, 0n);
   Atomics.store(workspace.counters, COUNTER.stoppedTable, 0n);

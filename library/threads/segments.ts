@@ -8,7 +8,7 @@ import type { Range } from "../../core/kernel/request.ts";
 import { AT_ROW, findRow, scanRange } from "../../core/kernel/scan.ts";
 import type { SpareBuffers } from "./spare-buffers.ts";
 
-/** How far past a segment's least size its last row is expected to run. */
+/** How far a segment's last row is expected to run past the minimum size. */
 const OVERSHOOT = 4 * KiB;
 /** A segment's buffer has this share of room to spare, so that a wide table's last row fits too. */
 const SPARE_ROOM = 1 / 8;
@@ -20,7 +20,7 @@ export interface Segment {
 }
 
 /**
- * The length of `text`, which starts at a row, without the closing empty lines that would be no rows at the file's end.
+ * The length of `text` without its trailing empty lines, which are not rows if the file ends there. It starts at a row.
  */
 function lengthOfRows(text: Buffer, { width, syntax }: InputTable): number {
   if (width > 1) return text.length;
@@ -48,7 +48,7 @@ async function findCut(text: Buffer, from: number, table: InputTable): Promise<n
 
 /**
  * Yields one segment at least. If a row never ends, the last holds enough of it for the kernel to refuse it.
- * @param chunks may be lent
+ * @param chunks each needs to stay valid only until the next is asked for
  */
 export async function* segments(
   chunks: AsyncIterable<Buffer>,

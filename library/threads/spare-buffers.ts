@@ -4,16 +4,16 @@ import { MiB } from "../../core/job/limits.ts";
 const MAX_KEPT_BYTES = 16 * MiB;
 
 /**
- * Buffers that go to the threads and come back. A new one for each message would cost more than inflating its text, in
+ * A pool of buffers for messages to the threads. A new one for each message would cost more than inflating its text, in
  * page faults and in the garbage collections that memory outside the heap sets off.
  */
 export class SpareBuffers {
   readonly #spare: ArrayBufferLike[] = [];
 
-  /** Returns `least` bytes or more, in memory of their own. */
-  take(least: number): Buffer {
+  /** Returns at least `minBytes`, in an ArrayBuffer that nothing else uses. */
+  take(minBytes: number): Buffer {
     const spare = this.#spare.pop();
-    return spare && spare.byteLength >= least ? Buffer.from(spare) : Buffer.allocUnsafeSlow(least);
+    return spare && spare.byteLength >= minBytes ? Buffer.from(spare) : Buffer.allocUnsafeSlow(minBytes);
   }
 
   copyOf(bytes: Buffer): Buffer {
@@ -21,7 +21,7 @@ export class SpareBuffers {
     return memory.subarray(0, bytes.copy(memory));
   }
 
-  /** Takes all the memory that `bytes` is a view of. */
+  /** Returns the whole ArrayBuffer behind `bytes` to the pool. */
   giveBack(bytes: Uint8Array | undefined): void {
     if (bytes && bytes.buffer.byteLength <= MAX_KEPT_BYTES) this.#spare.push(bytes.buffer);
   }

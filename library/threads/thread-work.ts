@@ -44,7 +44,7 @@ function* take<Task>({ counters }: Workspace, tasks: readonly Task[]): Generator
   }
 }
 
-/** @param takeCells what takes the row groups, if not the spool */
+/** @param takeCells receives the row groups. By default they go to the spool. */
 async function spoolShard(
   workspace: Workspace,
   thread: number,
@@ -125,7 +125,7 @@ export async function perform(request: ThreadRequest, thread: number, signal?: A
   if (request.kind === "ranges") {
     const writer = request.relay && new RelayWriter(workspace, request.relay, request.plan);
     for (const [task, id] of take(workspace, request.tasks)) {
-      // On the main thread, nothing else here would let Ctrl-C be heard.
+      // Let the event loop run, or the main thread would not notice an abort.
       await setImmediate();
       if (isStopped(workspace, id.table)) continue;
       const [address, range] = [request.addresses[id.table], request.plan.tables[id.table]?.ranges[id.range]];

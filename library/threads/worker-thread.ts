@@ -13,7 +13,7 @@ export const BYTES_WORTH_STARTING = 8 * MiB;
 export type Answer<Result = ThreadResult> = { readonly result: Result } | { readonly failure: Failure };
 
 /**
- * Stands in a request for the plan that the thread was sent last. A wide table's plan takes longer to copy than a segment
+ * Sent in place of a plan that the thread already has. A wide table's plan takes longer to copy than a segment
  * takes to read.
  */
 export const SAME_PLAN = "same plan";
@@ -21,11 +21,11 @@ export const SAME_PLAN = "same plan";
 /** Does one request at a time. */
 export interface Thread<Request = ThreadRequest, Result = ThreadResult> {
   run(request: Request): Promise<Result>;
-  /** Once this is over, the thread writes nothing more. */
+  /** Resolves when the thread can no longer write anything. */
   stop(): Promise<unknown>;
 }
 
-/** Has a message hand bytes over and not copy them. They must be in memory of their own. */
+/** The transfer list that moves `bytes` to another thread without a copy. They must not share their ArrayBuffer. */
 export function transferList(bytes: Uint8Array | undefined): ArrayBuffer[] {
   return bytes?.buffer instanceof ArrayBuffer ? [bytes.buffer] : [];
 }
@@ -70,13 +70,13 @@ export function workerThread<Request extends object = ThreadRequest, Result = Th
 }
 
 /** Starts threads that a large file is sure to need, on the cores that the main thread leaves idle. */
-export function startEarly(input: string, most = availableParallelism()): Thread[] {
+export function startEarly(input: string, maxThreads = availableParallelism()): Thread[] {
   let bytes = 0;
   try {
     bytes = statSync(input).size;
   } catch {
     // It may be a URL or a glob. Whatever is wrong with it is reported when it is opened.
   }
-  const length = Math.min(most, availableParallelism() - 1, Math.floor(bytes / BYTES_WORTH_STARTING));
+  const length = Math.min(maxThreads, availableParallelism() - 1, Math.floor(bytes / BYTES_WORTH_STARTING));
   return Array.from({ length }, (_, index) => workerThread(index));
 }

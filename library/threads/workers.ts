@@ -4,7 +4,7 @@ import { MiB } from "../../core/job/limits.ts";
 import { mainThread } from "./pool.ts";
 import { BYTES_WORTH_STARTING, type Thread, workerThread } from "./worker-thread.ts";
 
-/** A shard is about this long at least, so a shorter text has nothing to share out. */
+/** Roughly the smallest shard. Less text than this for each thread would leave threads idle. */
 const BYTES_WORTH_SHARING = MiB;
 
 export class Workers {
@@ -37,7 +37,7 @@ export class Workers {
     return count > 0 ? this.#started.slice(0, count) : [this.#main];
   }
 
-  /** Once this is over, no thread writes anything more. A later job gets new threads. */
+  /** Resolves when no thread can write any more. A later job gets new threads. */
   stop(): Promise<unknown> {
     const stopping = [this.#main, ...this.#started.splice(0)].map((thread) => thread.stop());
     this.#stopping = Promise.all([this.#stopping, ...stopping]).then(() => undefined);

@@ -23,7 +23,7 @@ export function reserve({ counters }: Workspace, bytes: number): number {
   return Number(Atomics.add(counters, COUNTER.outputEnd, BigInt(bytes)));
 }
 
-/** Whether the round has been stopped for this table, or with none given, for any. */
+/** Whether the round has been stopped for this table, or for any table if none is given. */
 export function isStopped({ counters }: Workspace, table?: number): boolean {
   const stoppedTable = Number(Atomics.load(counters, COUNTER.stoppedTable)) - 1;
   return (

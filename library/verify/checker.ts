@@ -49,11 +49,11 @@ export interface Comparison {
   readonly differences: readonly Difference[];
   /** A bad row after those. */
   readonly rowError?: RowError;
-  /** What this thread knows about each column of which the piece may have shown something new. */
+  /** This thread's facts for each column whose facts the piece may have changed. */
   readonly facts: ReadonlyMap<number, ColumnFacts>;
 }
 
-/** Does one thing at a time, and must be given a table's pieces in order, though not all of them. */
+/** Takes one call at a time. It gets only some of a table's pieces, but must get those in order. */
 export interface Checker {
   begin(task: Task): Promise<void>;
   split(piece: Piece): Promise<Split>;

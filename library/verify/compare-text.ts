@@ -99,7 +99,7 @@ async function confirm(
   };
 }
 
-/** Throws the first difference. Once it is over, for whatever reason, no thread is working for it. */
+/** Throws the first difference. Waits for its threads before it returns or throws. */
 export async function compareText(
   pieces: AsyncIterable<Piece>,
   checkers: readonly Checker[],

@@ -65,7 +65,7 @@ export class PlainNumber {
   excess = 0;
   /** Whether the float surely gives back the digits of a number that is no integer. */
   keepsDigits = true;
-  /** Equal for cells whose spelling shows a `FactGatherer` the same. It is 0 for bare digits, which show nothing. */
+  /** A key for the spelling: cells with the same key give a `FactGatherer` the same facts. Bare digits give 0. */
   spelling = 0;
   private readonly decimal: number | undefined;
   private readonly nullValues: readonly number[];

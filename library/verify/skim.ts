@@ -1,4 +1,4 @@
-// Passes over the cells of a column that plainly match, by their bytes. It never finds fault: every cell that it stops
+// Fast path that skips the cells of a column whose bytes plainly match. It reports no difference: every cell that it stops
 // at goes to `ColumnCheck`, which defines what matches. So do the cells that may show something new about a column.
 
 import { ROUNDED } from "../../core/input/cells/details.ts";
@@ -36,7 +36,7 @@ export class Skimmer {
   /** Whether the column was given its type, which allows a fraction to be rounded. */
   private readonly isRequested: boolean;
   private readonly readsNumbers: boolean;
-  /** What the cells that the check has passed have shown. */
+  /** The traits of the cells that `ColumnCheck` has accepted so far. */
   private words: readonly Word[] = [];
   private spellings: Set<number> | undefined;
   private knowsAllSpellings = false;
@@ -62,7 +62,7 @@ export class Skimmer {
     return "bytes" in stored ? this.skimText(stored, firstRow, from, to) : this.skimNumbers(stored, firstRow, from, to);
   }
 
-  /** Takes note of a cell that the check has passed, so that others like it need not go there. */
+  /** Remembers a cell that `ColumnCheck` accepted, so that similar cells can be skipped. */
   learn(text: string, stored: unknown): void {
     const { facts } = this.check;
     const { number } = this.source;

@@ -21,10 +21,10 @@ export interface Result {
 
 /** The main thread compares about this much in the time that a thread takes to start. */
 const BYTES_WORTH_STARTING = 12 * MiB;
-/** About how much text a cell takes at least. A compressed output's size would understate the work. */
+/** Rough lower bound on a cell's text, to estimate the work. A compressed output's size would understate it. */
 const CELL_BYTES = 4;
 
-/** A thread makes little garbage but large buffers, which a small young generation has freed sooner. */
+/** A small young generation makes V8 collect more often, which frees a thread's large buffers sooner. */
 const LIMITS = { maxYoungGenerationSizeMb: 12 };
 
 const checkerOn = (thread: Thread<Request, Result>): Checker => ({

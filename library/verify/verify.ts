@@ -41,7 +41,7 @@ export interface VerifyOptions extends Pick<OpenOptions, "runDownload"> {
   readonly pieceBytes?: number | undefined;
 }
 
-/** The settings, with everything that the conversion found out for itself spelled out. */
+/** The recorded settings, plus explicit settings for everything that the conversion sniffed. */
 function pinned(settings: Settings, { dialect }: TableSource): Settings {
   const { delimiter, quotes, escapes, header, skippedLines, encoding, skipInitialSpace = false } = dialect;
   // What the conversion kept as a row is a row, even if this release would skip it.
@@ -148,7 +148,7 @@ async function compareSource(
   return { sniffed, columns };
 }
 
-/** What `verify` reads as the conversion did, and so cannot find fault with. */
+/** Describes the choices that `verify` copies from the conversion, and so cannot check. */
 function takenOnTrust({ dialect }: TableSource): string {
   const { header, headerLines = 1, skippedLines } = dialect;
   const line = skippedLines + 1;

@@ -1,5 +1,5 @@
 // A float64 as the shortest decimal that reads back as it, by Giulietti's method, Schubfach. The text is JavaScript's,
-// except that a whole number ends in `.0` and infinity is `Inf`. ../cells.ts defines it.
+// except that a whole number ends in `.0` and infinity is `Inf`. cli/reading/cells.ts defines it.
 import { LEAST_TEN, MAX_TEN } from "./codes";
 import { EIGHT_DIGITS, eightDigits, MINUS, writeUnsigned, ZEROS } from "./integers";
 

@@ -9,7 +9,7 @@ function withRoom(list: Int32Array, length: number): Int32Array {
   return longer;
 }
 
-/** A text, and where its cells lie. One serves for piece after piece, and so keeps its memory. */
+/** A text, and where its cells lie. It is reused for each piece, to avoid allocating. */
 export class Cells {
   /** The text, and after it the cells that had to be written anew. */
   bytes: Buffer = Buffer.alloc(0);

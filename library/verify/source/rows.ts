@@ -1,4 +1,4 @@
-// A source's rows as the reference parser and the rules in table/ see them. The kernel has no part in it.
+// A source's rows as the reference parser and the rules in core/input/ see them. The kernel has no part in it.
 
 import { readCellAs, type ValueRules, valueRules } from "../../../core/input/cells/cell.ts";
 import { readTime } from "../../../core/input/cells/time.ts";

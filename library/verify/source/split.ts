@@ -95,7 +95,7 @@ export class Splitter {
   }
 }
 
-/** Few enough bytes that their rows are garbage while they are still young. */
+/** Small enough that the parsed rows are freed by V8's young-generation collector. */
 const CHUNK_BYTES = 64 * 1024;
 
 function* inChunks(parts: readonly Buffer[]): Generator<Buffer> {
