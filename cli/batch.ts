@@ -1,5 +1,7 @@
 // `tsv2h5 convert`: shows progress, and prints each conversion's outcome.
 
+import { act } from "../core/job/advice.ts";
+import { diagnosticOf, enforceStrict, finding } from "../core/job/diagnostics.ts";
 import { describeError, failureOf } from "../core/job/errors.ts";
 import { KiB } from "../core/job/limits.ts";
 import { required } from "../core/job/required.ts";
@@ -12,7 +14,7 @@ import { PartlyPublished } from "../library/destinations/partly-published.ts";
 import { type FoundInput, sourceOf } from "../library/inputs/find.ts";
 import { STANDARD_INPUT } from "../library/inputs/locations.ts";
 import type { Thread } from "../library/threads/worker-thread.ts";
-import { EXIT, exitStatusOf, say } from "./messages.ts";
+import { EXIT, exitStatusOf, say, sayDiagnostics } from "./messages.ts";
 import { progressBar } from "./progress.ts";
 
 export interface BatchOptions {
@@ -35,8 +37,14 @@ export async function tablesOf(
   signal: AbortSignal,
 ): Promise<FoundInput[]> {
   const found = await findTables(inputs, settings, { isMerge, signal });
-  if (settings.member !== undefined && found.every(({ member, pipe, failure }) => !(member || pipe || failure)))
-    say("warning: --member chose nothing, since no input is an archive; to choose among a folder's files, give a glob");
+  if (settings.member !== undefined && found.every(({ member, pipe, failure }) => !(member || pipe || failure))) {
+    const advice = act`to choose among a folder's files, give a glob`;
+    const ignored = [
+      diagnosticOf(finding("member-ignored", "--member chose nothing, since no input is an archive", [advice])),
+    ];
+    enforceStrict(ignored, settings);
+    sayDiagnostics(ignored);
+  }
   return found;
 }
 
@@ -48,7 +56,7 @@ export function labelOf([first, second]: readonly FoundInput[]): string {
 
 /** Says what a folder or an archive left out, for a job that has no report to say it. */
 export function sayNotesOf(inputs: readonly FoundInput[]): void {
-  for (const note of inputs.flatMap(({ notes }) => notes)) say(`note: ${labelOf(inputs)}${note}`);
+  sayDiagnostics(inputs.flatMap(({ notes }) => notes).map(diagnosticOf), labelOf(inputs));
 }
 
 /** A smaller input's output is mostly HDF5's own structures, which no setting shrinks. */
@@ -83,8 +91,10 @@ function printOutcome(outcome: Outcome, settings: Settings, { quiet, json }: Bat
   const label = labelOf(inputs);
   if (outcome.status === "succeeded") {
     const { report } = outcome;
-    for (const note of quiet ? [] : report.notes) say(`note: ${label}${note}`);
-    for (const warning of report.warnings) say(`warning: ${label}${warning}`);
+    sayDiagnostics(
+      report.diagnostics.filter(({ level }) => !quiet || level === "warning"),
+      label,
+    );
     if (report.rejects && !quiet) say(`note: ${label}the rejects file is ${report.rejects}`);
     if (json || !quiet) console.log(json ? printableJson(report) : summary(report));
     return;

@@ -1,4 +1,6 @@
 // `tsv2h5 convert --dry-run`: what the samples propose.
+
+import { enforceStrict } from "../core/job/diagnostics.ts";
 import { describeError, failureOf } from "../core/job/errors.ts";
 import type { Settings } from "../core/job/settings.ts";
 import { counted, printable, printableJson } from "../core/job/text.ts";
@@ -6,7 +8,7 @@ import { type Proposal, propose } from "../library/convert/propose.ts";
 import { describeDialect } from "../library/describe-dialect.ts";
 import { inTurn, sourceOf } from "../library/inputs/find.ts";
 import { type BatchOptions, labelOf, sayNotesOf, tablesOf } from "./batch.ts";
-import { exitStatusOf, say } from "./messages.ts";
+import { exitStatusOf, say, sayDiagnostics } from "./messages.ts";
 import { grid, shorten } from "./reading/grid.ts";
 
 const SHOWN_COLUMNS = 40;
@@ -47,8 +49,8 @@ export async function proposeAll(
     const label = labelOf(own);
     try {
       const proposal = await propose(own, settings, signal);
-      for (const note of proposal.notes) say(`note: ${label}${note}`);
-      for (const warning of proposal.warnings) say(`warning: ${label}${warning}`);
+      enforceStrict(proposal.diagnostics, settings);
+      sayDiagnostics(proposal.diagnostics, label);
       console.log(json ? printableJson(proposal) : printable(label) + describe(proposal));
     } catch (error) {
       signal.throwIfAborted();

@@ -1,7 +1,8 @@
 // The settings as flags.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseSettings } from "../core/job/check-settings.ts";
 import { MAX_WORKERS } from "../core/job/limits.ts";
-import { type Flag, parseSettings, SETTINGS, type Settings } from "../core/job/settings.ts";
+import { type Flag, SETTINGS, type Settings } from "../core/job/settings.ts";
 
 const UNITS = "KMGT";
 /** The help's headings, by the first setting under each. */

@@ -10,7 +10,7 @@ import type { FunctionName } from "./access.ts";
 /** What the alarms and the dashboard look at. */
 export interface Watched {
   readonly metrics: Readonly<
-    Record<"succeeded" | "failed" | "inputBytes" | "seconds" | "queueDepth" | "queueAge", Metric>
+    Record<"succeeded" | "failed" | "warnings" | "inputBytes" | "seconds" | "queueDepth" | "queueAge", Metric>
   >;
   readonly functions: ReadonlyMap<FunctionName, IFunction>;
   readonly stateMachine: IStateMachine;

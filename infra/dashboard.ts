@@ -6,7 +6,7 @@ const FULL_WIDTH = 24;
 
 /** One page with the alarms, what was converted, what is waiting, and how busy the functions are. */
 export function createDashboard(scope: Construct, watched: Watched, alarms: readonly Alarm[]): Dashboard {
-  const { succeeded, failed, inputBytes, seconds, queueDepth, queueAge } = watched.metrics;
+  const { succeeded, failed, warnings, inputBytes, seconds, queueDepth, queueAge } = watched.metrics;
   const graph = (title: string, left: IMetric[], right: IMetric[] = []) =>
     new GraphWidget({ title, left, right, width: FULL_WIDTH / 3, leftYAxis: { min: 0 }, rightYAxis: { min: 0 } });
   const atWork = [...watched.functions].map(([label, fn]) =>
@@ -18,7 +18,7 @@ export function createDashboard(scope: Construct, watched: Watched, alarms: read
     widgets: [
       [new AlarmStatusWidget({ title: "Alarms", alarms: named, width: FULL_WIDTH })],
       [
-        graph("Conversions", [succeeded, failed]),
+        graph("Conversions, and their warnings", [succeeded, failed], [warnings]),
         graph("Input converted", [inputBytes]),
         graph("Seconds for a file", [
           seconds.with({ label: "Average" }),

@@ -153,6 +153,11 @@ export class Tsv2h5Pipeline extends Construct {
     return this.#metric("Failures", options);
   }
 
+  /** Warnings in the reports of conversions that succeeded. The sum over five minutes, by default. */
+  metricWarnings(options?: MetricOptions): Metric {
+    return this.#metric("Warnings", options);
+  }
+
   /** Rows written. The sum over five minutes, by default. */
   metricRows(options?: MetricOptions): Metric {
     return this.#metric("Rows", options);
@@ -182,6 +187,7 @@ export class Tsv2h5Pipeline extends Construct {
     return {
       succeeded: this.metricSucceeded(),
       failed: this.metricFailed(),
+      warnings: this.metricWarnings(),
       inputBytes: this.metricInputBytes(),
       seconds: this.metricSeconds(),
       queueDepth: this.metricQueueDepth(),

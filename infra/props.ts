@@ -6,8 +6,9 @@ import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import type { EncryptionHeader } from "../core/job/bucket-access.ts";
+import { checkCombination, parseSettings } from "../core/job/check-settings.ts";
 import { MiB } from "../core/job/limits.ts";
-import { checkCombination, parseSettings, type Settings } from "../core/job/settings.ts";
+import type { Settings } from "../core/job/settings.ts";
 import { DEPLOYMENT_DEFAULTS, folderPrefix } from "../lambda/deployment/deployment.ts";
 import { USUAL_CONCURRENCY } from "../lambda/deployment/fan-out.ts";
 

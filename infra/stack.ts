@@ -5,8 +5,8 @@ import { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Bucket } from "aws-cdk-lib/aws-s3";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import { checkedEncryptionHeader } from "../core/job/bucket-access.ts";
+import { parseSettings } from "../core/job/check-settings.ts";
 import { s3Url } from "../core/job/names.ts";
-import { parseSettings } from "../core/job/settings.ts";
 import { Tsv2h5Pipeline } from "./pipeline.ts";
 import type { Tsv2h5PipelineProps } from "./props.ts";
 

@@ -1,9 +1,12 @@
 // The package's main entry. What it exports is kept working in every later release.
 
+export { withRemedy } from "../core/job/advice.ts";
+export type { DiagnosticCode } from "../core/job/codes.ts";
 export type { ColumnType } from "../core/job/column-types.ts";
+export type { Diagnostic } from "../core/job/diagnostics.ts";
 export { ConversionError, type ErrorKind } from "../core/job/errors.ts";
 export type { Report } from "../core/job/report.ts";
-export type { Settings } from "../core/job/settings.ts";
+export type { Remedy, Settings } from "../core/job/settings.ts";
 export { type Conversion, type ConvertOptions, convert } from "./convert/convert.ts";
 export {
   type Batch,

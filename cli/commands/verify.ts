@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { parseSettings } from "../../core/job/settings.ts";
+import { parseSettings } from "../../core/job/check-settings.ts";
 import { gather, jobsOption } from "../flags.ts";
 
 const HELP = `

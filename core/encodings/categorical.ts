@@ -1,12 +1,13 @@
 // Text as anndata's categorical: `categories` has each distinct value once, and `codes` says which one each row has.
 import { adjacentCells, stringsOf, type TextCells } from "../hdf5/read/cells.ts";
 import { numbersOf } from "../hdf5/read/values.ts";
-import { type ColumnType, TYPES } from "../job/column-types.ts";
+import { codeTypeFor, TYPES } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { AS_BYTES } from "../kernel/assembly/codes.ts";
 import { Dictionary, type DictionaryMemory, textCellsAt } from "../kernel/dictionary.ts";
-import type { Categories, DatasetWriter, Encoding, FedDataset, Member, StoredObject } from "./encoding.ts";
+import type { Categories } from "../schema/schema.ts";
+import type { DatasetWriter, Encoding, FedDataset, Member, StoredObject } from "./encoding.ts";
 import { fixed } from "./fixed.ts";
 import { firstColumnOf, startOf } from "./support/copying.ts";
 import { datasetIn, encodingAttributes } from "./support/nodes.ts";
@@ -14,21 +15,10 @@ import { arrayIn, openInside, STRING_BYTES, storedSizeOf } from "./support/readi
 import { variableLength } from "./variable-length.ts";
 
 const NO_CATEGORIES: Categories = { width: 1, bytes: new Uint8Array() };
-const CODE_TYPES = [
-  { type: "int8", Codes: Int8Array },
-  { type: "int16", Codes: Int16Array },
-  { type: "int32", Codes: Int32Array },
-] as const;
+const CODE_ARRAYS = [Int8Array, Int16Array, Int32Array];
 
-/** The narrowest type for the codes of this many categories. It is signed, as in pandas. */
-export function codeTypeFor(count: number): ColumnType {
-  return required(
-    CODE_TYPES.find(({ type }) => count - 1 <= TYPES[type].range[1]),
-    "a type for the codes",
-  ).type;
-}
-
-const categoriesOf = ({ feed }: FedDataset): Categories => required(feed.categories, "a column's categories");
+const categoriesOf = ({ feed }: FedDataset): Categories =>
+  required(feed.parameters?.categories, "a column's categories");
 
 function dictionaryOf({ width, bytes }: Categories, memory: DictionaryMemory): Dictionary {
   const cells = { ends: new Uint32Array(bytes.length / width), text: new Uint8Array(bytes.length) };
@@ -49,10 +39,8 @@ const codes: DatasetWriter = {
   copier(dataset, memory) {
     const [column, dictionary] = [firstColumnOf(dataset), dictionaryOf(categoriesOf(dataset), memory.dictionaries)];
     const { size } = dictionary;
-    const target = new (required(
-      CODE_TYPES.find(({ type }) => type === dataset.type),
-      "the codes' type",
-    ).Codes)(memory.buffer);
+    const Codes = CODE_ARRAYS.find((array) => array.BYTES_PER_ELEMENT === dataset.elementBytes);
+    const target = new (required(Codes, "the codes' type"))(memory.buffer);
     return (group, from, count, at) => {
       const cells = textCellsAt(group.bytes, startOf(group, column), group.count);
       dictionary.add(cells, from, count, target.subarray(at / dataset.elementBytes));
@@ -146,7 +134,7 @@ export const categorical: Encoding = {
   skeletonBytes: 1800,
   storage: AS_BYTES,
   nodes(placement) {
-    const { width, bytes } = placement.columns[0].categories ?? NO_CATEGORIES;
+    const { width, bytes } = placement.columns[0].parameters?.categories ?? NO_CATEGORIES;
     const count = bytes.length / width;
     return [
       { path: placement.path, attributes: { ...placement.attributes, ordered: 0 } },

@@ -4,9 +4,9 @@ import type { Cells } from "../hdf5/read/cells.ts";
 import type { StoredObject } from "../hdf5/read/file.ts";
 import type { ColumnValues } from "../hdf5/read/values.ts";
 import type { Attributes, Dataset, Node } from "../hdf5/structure.ts";
-import type { Column } from "../input/columns.ts";
 import type { ColumnType, NumberArray, TypeDefinition } from "../job/column-types.ts";
 import type { TextEncoding } from "../job/settings.ts";
+import type { SchemaColumn } from "../schema/schema.ts";
 import type { ChunkMemory, Copy, RowGroup } from "./support/copying.ts";
 
 export type { StoredObject };
@@ -14,35 +14,8 @@ export type { StoredObject };
 export type EncodingName =
   "array" | "matrix" | "csr" | "csc" | "records" | TextEncoding | NonNullable<TypeDefinition["encoding"]>;
 
-/** A column's distinct values, sorted by their bytes. Each takes `width` bytes, padded with NULs. */
-export interface Categories {
-  readonly width: number;
-  readonly bytes: Uint8Array;
-}
-
-export interface TimeScale {
-  /** One of the kernel's codes, from `DAYS` to `NANOSECONDS`. */
-  readonly unit: number;
-  readonly isUtc: boolean;
-}
-
-/** A column with everything that the whole file showed about it. */
-export interface TypedColumn extends Column {
-  /** Its place among the plan's columns. */
-  readonly index: number;
-  readonly type: ColumnType;
-  /** The bytes of its longest cell, and of all its cells. Both are 0 unless shards keep it as bytes. */
-  readonly longest: number;
-  readonly textBytes: number;
-  /** In a matrix's first column, how many of the whole matrix's cells are not zero. Otherwise 0. */
-  readonly nonZeros: number;
-  /** Given for a category, and for a time, once the whole file has been read. */
-  readonly categories?: Categories;
-  readonly time?: TimeScale;
-}
-
 /** Says what fills a dataset. It is plain data, so that it can be stored or sent to a thread. */
-export interface Feed extends Pick<TypedColumn, "categories" | "time"> {
+export interface Feed extends Pick<SchemaColumn, "parameters"> {
   readonly encoding: EncodingName;
   /** A key of the encoding's `writers`. */
   readonly writer: string;
@@ -67,7 +40,7 @@ export interface Placement {
   /** For the dataset or group at `path`. */
   readonly attributes: Attributes;
   /** One column, or for a matrix several. */
-  readonly columns: readonly [TypedColumn, ...TypedColumn[]];
+  readonly columns: readonly [SchemaColumn, ...SchemaColumn[]];
   /** For records: the same as `Feed.fields`. */
   readonly fields?: readonly UnchunkedDataset[];
   readonly rows: number;

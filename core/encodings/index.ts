@@ -1,9 +1,9 @@
 // The table of encodings.
 import type { Attributes, Node } from "../hdf5/structure.ts";
-import type { Column } from "../input/columns.ts";
 import { type ColumnType, TYPES } from "../job/column-types.ts";
 import { required } from "../job/required.ts";
 import { excerpt } from "../job/text.ts";
+import type { Column } from "../schema/schema.ts";
 import { array } from "./array.ts";
 import { categorical } from "./categorical.ts";
 import type {

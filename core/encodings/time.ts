@@ -4,8 +4,9 @@ import { DAY_SECONDS } from "../input/cells/time.ts";
 import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { excerpt } from "../job/text.ts";
-import { DAYS } from "../kernel/assembly/codes.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject, TimeScale } from "./encoding.ts";
+import type { TimeUnit } from "../schema/schema.ts";
+import { TIME_UNITS } from "../schema/schema.ts";
+import type { DatasetWriter, Encoding, Member, StoredObject } from "./encoding.ts";
 import { firstColumnOf, startOf } from "./support/copying.ts";
 import { isoCells } from "./support/iso-times.ts";
 import { datasetAt } from "./support/nodes.ts";
@@ -20,28 +21,23 @@ import {
 } from "./support/reading.ts";
 
 const SECOND = 1_000_000_000;
-/** In the order of the kernel's codes. */
-const UNITS = [
-  { name: "days", nanoseconds: DAY_SECONDS * SECOND, places: 0 },
-  { name: "seconds", nanoseconds: SECOND, places: 0 },
-  { name: "milliseconds", nanoseconds: 1_000_000, places: 3 },
-  { name: "microseconds", nanoseconds: 1000, places: 6 },
-  { name: "nanoseconds", nanoseconds: 1, places: 9 },
-];
+const UNITS: Readonly<Record<TimeUnit, { readonly nanoseconds: number; readonly places: number }>> = {
+  days: { nanoseconds: DAY_SECONDS * SECOND, places: 0 },
+  seconds: { nanoseconds: SECOND, places: 0 },
+  milliseconds: { nanoseconds: 1_000_000, places: 3 },
+  microseconds: { nanoseconds: 1000, places: 6 },
+  nanoseconds: { nanoseconds: 1, places: 9 },
+};
 const EPOCH = " since 1970-01-01";
 /** The least int64, which NumPy reads as NaT. */
 const GAP = -(2n ** 63n);
-/** The scale of a column whose cells have not been read yet. */
-const UNKNOWN_SCALE: TimeScale = { unit: DAYS, isUtc: false };
-
-const unitOf = ({ unit }: TimeScale): (typeof UNITS)[number] => required(UNITS[unit], "a unit of time");
 
 const counts: DatasetWriter = {
   chunkBytes: 64 * KiB,
   needsOnlyRowNumber: false,
   copier(dataset, memory) {
     const column = firstColumnOf(dataset);
-    const { nanoseconds: unit, places } = unitOf(required(dataset.feed.time, "a column's unit of time"));
+    const { nanoseconds: unit, places } = UNITS[required(dataset.feed.parameters?.unit, "a column's unit of time")];
     const target = new BigInt64Array(memory.buffer);
     const perSecond = 10 ** places;
     return (group, from, count, at) => {
@@ -61,11 +57,11 @@ const counts: DatasetWriter = {
 function open(object: StoredObject): Member {
   const { file, path, attribute } = object;
   const [{ elements }, units] = [datasetOf(object), String(attribute("units") ?? "")];
-  const unit = UNITS.findIndex(({ name }) => name + EPOCH === units);
-  if (valueTypeOf(object) !== "int64" || unit < 0)
+  const unit = TIME_UNITS.find((name) => name + EPOCH === units);
+  if (valueTypeOf(object) !== "int64" || unit === undefined)
     throw file.damaged(`${path} does not hold int64 times in ${excerpt(units)}`);
   const isUtc = attribute("timezone")?.[0] === "UTC";
-  const form = { countsDays: unit === DAYS, places: unitOf({ unit, isUtc }).places, isUtc };
+  const form = { countsDays: unit === "days", places: UNITS[unit].places, isUtc };
   const member = textMember(
     {
       path,
@@ -89,13 +85,15 @@ export const time: Encoding = {
   formatVersion: 2,
   skeletonBytes: 1000,
   nodes(placement) {
-    const [{ type, time: scale = UNKNOWN_SCALE }] = placement.columns;
+    const [{ type, parameters }] = placement.columns;
+    // A proposed schema has no unit yet.
+    const { unit = "days", isUtc } = parameters ?? {};
     const attributes = {
       ...placement.attributes,
       time_type: type,
-      units: unitOf(scale).name + EPOCH,
+      units: unit + EPOCH,
       calendar: "proleptic_gregorian",
-      ...(scale.isUtc && { timezone: "UTC" }),
+      ...(isUtc && { timezone: "UTC" }),
     };
     return [datasetAt({ ...placement, attributes }, "int64", "time", "counts")];
   },

@@ -15,7 +15,6 @@ export { type Spans, spanSource } from "../hdf5/shard-file.ts";
 export { buildSkeleton, type Skeleton } from "../hdf5/write/skeleton.ts";
 export { type ByteFormat, detectByteFormat, isPlainUtf8, unpack } from "../input/bytes/unpack.ts";
 export { datasetsOf, type Layout, type Shard, type ShardId } from "./layout/layout.ts";
-export { isInMatrix } from "./layout/matrices.ts";
 export type { ChunkBatch } from "./place/chunk-filler.ts";
 export { maxChunkBytes, type OpenShard, type PlaceTask, placeChunks, placeTasksFor } from "./place/place.ts";
 export { type EarlierResult, type Input, type InputTable, makePlan, type Plan, type Sizing } from "./plan/plan.ts";

@@ -15,6 +15,10 @@ export const NUL_SYMBOL = "\u2400";
 /** The names of a headerless table of two text columns. */
 export const PAIR_NAMES = ["input", "labels"];
 
+/** The names of columns that have none in the source. */
+export const defaultNames = (width: number): string[] =>
+  Array.from({ length: width }, (_, index) => `column_${index + 1}`);
+
 /** Empty if nothing legal is left. */
 export function legalName(name: string): string {
   return /^\.{1,2}$/.test(name) ? "" : name.replaceAll("/", "_");
@@ -42,7 +46,7 @@ export function nameColumns({ names, width }: Pick<Sniffed, "names" | "width">, 
   const given = (columns ?? names?.map((name, index) => (index === 0 ? name.replace(/^\s*#/, "") : name)))?.map(
     (name) => name.trim().replaceAll("\0", NUL_SYMBOL),
   );
-  if (given === undefined) return Array.from({ length: width }, (_, index) => ({ name: `column_${index + 1}` }));
+  if (given === undefined) return defaultNames(width).map((name) => ({ name }));
 
   // Columns that can keep their names claim them first, so that no made-up name displaces a real one.
   const taken = new Map<string, number>();

@@ -140,3 +140,9 @@ export const isFloat = (type: ColumnType): boolean => TYPES[type].kind === "floa
 
 /** Whether float64 would round some of the type's values. */
 export const isWideInteger = (type: ColumnType): boolean => TYPES[type].kind === "integer" && TYPES[type].bytes === 8;
+
+const CODE_TYPES: readonly ColumnType[] = ["int8", "int16"];
+
+/** The narrowest type for the codes of this many categories. It is signed, as pandas has it. */
+export const codeTypeFor = (count: number): ColumnType =>
+  CODE_TYPES.find((type) => count - 1 <= TYPES[type].range[1]) ?? "int32";

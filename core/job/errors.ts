@@ -1,3 +1,5 @@
+import type { Remedy } from "./settings.ts";
+
 /**
  * - `input`: the file is at fault; mend it, or give the flag that the message names.
  * - `settings`: a flag, a prop or a `tsv2h5.json` is at fault.
@@ -14,16 +16,20 @@ export interface Failure {
   readonly message: string;
   /** The input's line, counted from 1, where one is to blame. */
   readonly line?: number;
+  /** Sets of settings, each of which may mend it. Absent where the message names none. */
+  readonly remedies?: readonly Remedy[];
 }
 
 export class ConversionError extends Error implements Failure {
   override readonly name = "ConversionError";
   readonly kind: ErrorKind;
   readonly line?: number;
+  readonly remedies: readonly Remedy[];
 
-  constructor(kind: ErrorKind, message: string, line?: number) {
+  constructor(kind: ErrorKind, message: string, line?: number, remedies: readonly Remedy[] = []) {
     super(message);
     this.kind = kind;
+    this.remedies = remedies;
     if (line !== undefined) this.line = line;
   }
 }
@@ -34,13 +40,14 @@ export function lineError(line: number, message: string, kind: ErrorKind = "inpu
 
 export function failureOf(error: unknown): Failure {
   if (error instanceof ConversionError) {
-    return { kind: error.kind, message: error.message, ...(error.line === undefined ? {} : { line: error.line }) };
+    const { kind, message, line, remedies } = error;
+    return { kind, message, ...(line !== undefined && { line }), ...(remedies.length > 0 && { remedies }) };
   }
   return { kind: "fault", message: error instanceof Error ? error.message : String(error) };
 }
 
 export function errorOf(failure: Failure): ConversionError {
-  return new ConversionError(failure.kind, failure.message, failure.line);
+  return new ConversionError(failure.kind, failure.message, failure.line, failure.remedies);
 }
 
 /** The `code` of a system or library error, such as `ENOENT`. */

@@ -1,4 +1,5 @@
 import type { ColumnType } from "./column-types.ts";
+import type { Messages } from "./diagnostics.ts";
 import type { Failure } from "./errors.ts";
 import type { Settings } from "./settings.ts";
 
@@ -52,17 +53,13 @@ export interface ColumnReport {
 }
 
 /** What a conversion found in its input. */
-export interface TableReport {
+export interface TableReport extends Messages {
   readonly rows: number;
   readonly columns: readonly ColumnReport[];
   /** In a merge, the first source's. */
   readonly dialect: DialectReport;
   readonly skippedRows: number;
   readonly paddedRows: number;
-  /** Where the output may not be what was meant, each with its remedy. */
-  readonly warnings: readonly string[];
-  /** What was decided and is worth knowing, such as a skipped title. */
-  readonly notes: readonly string[];
 }
 
 /** What `--json` prints, and what stands beside each output in a bucket. */

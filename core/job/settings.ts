@@ -1,10 +1,8 @@
 import * as v from "valibot";
+import { CODES } from "./codes.ts";
 import { COLUMN_TYPES, type ColumnType } from "./column-types.ts";
 import { DELIMITER_RULE, isDelimiter, readDelimiter } from "./delimiters.ts";
-import { ConversionError } from "./errors.ts";
 import { MAX_HEADER_LINES } from "./limits.ts";
-import { excerpt } from "./text.ts";
-import { describeUnknownType } from "./unknown-type.ts";
 
 const TEXT_ENCODINGS = ["vlen", "fixed", "packed"] as const;
 export type TextEncoding = (typeof TEXT_ENCODINGS)[number];
@@ -33,6 +31,7 @@ const yesOrNo = v.boolean("must be true or false");
 const texts = v.array(v.pipe(v.string("must be a list of strings"), wellFormed), "must be a list of strings");
 const names = v.pipe(texts, v.nonEmpty("must name at least one column"));
 const GLOB_MESSAGE = "must be a glob such as *.tsv, or a list of them";
+const CODE_MESSAGE = "must be a list of the codes that --strict names, such as doubtful-header";
 const glob = matching(/^.{1,4096}$/s, GLOB_MESSAGE);
 
 // Not v.record, which drops keys such as "constructor": any text can name a column.
@@ -159,6 +158,14 @@ export const SETTINGS = {
     flag: "--bad-rows <stop|skip|pad>",
     help: "stop, skip to a rejects file, or pad short rows (default: stop)",
   }),
+  /** Fail on any warning, and write no output. */
+  strict: setting(yesOrNo, { flag: "--strict", help: "fail on any warning, and write no output" }),
+  /** The codes of the warnings that `strict` lets pass. */
+  allow: setting(v.array(v.picklist(CODES, CODE_MESSAGE), CODE_MESSAGE), {
+    flag: "--allow <code>",
+    help: "with --strict, let warnings with this code pass (repeatable)",
+    reads: "list",
+  }),
   /** The columns to keep, in this order: names, positions from 1, or ranges such as `3-7` and `9-`. */
   select: setting(names, { flag: "--select <a,b>", help: "keep these names, positions or ranges", reads: "list" }),
   /** Convert only this many rows, from the start. What follows them is not checked, and has no say in the types. */
@@ -212,61 +219,8 @@ export const settingsSchema = v.strictObject(SETTINGS);
 
 export type Settings = Readonly<v.InferOutput<typeof settingsSchema>>;
 
-/**
- * Checks settings that came from outside.
- * @param describe says where a field came from, for the message: a flag's name, or a file and the field.
- */
-export function parseSettings(value: unknown, describe: (field: string) => string = (field) => field): Settings {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
-    throw new ConversionError("settings", `${describe("the settings")} must be an object`);
-  }
-  const parsed = v.safeParse(settingsSchema, value);
-  if (parsed.success) return Object.fromEntries(Object.entries(parsed.output).filter(([, v]) => v !== undefined));
-  const [issue] = parsed.issues;
-  const key = String(issue.path?.[0].key);
-  const field = describe(key);
-  const mistyped = key === "types" ? describeUnknownType(issue.input) : undefined;
-  if (mistyped !== undefined) throw new ConversionError("settings", `${field} ${mistyped}`);
-  throw new ConversionError(
-    "settings",
-    issue.type === "strict_object"
-      ? `${field} is not a setting; the settings are ${Object.keys(SETTINGS).join(", ")}`
-      : `${field} ${issue.message}, not ${excerpt(typeof issue.input === "string" ? issue.input : String(JSON.stringify(issue.input)))}`,
-  );
-}
-
-/** Refuses settings that are each valid but cannot hold together. Call it once all layers are merged. */
-export function checkCombination(settings: Settings): void {
-  if (settings.anndata && (settings.strings ?? "vlen") !== "vlen") {
-    throw new ConversionError("settings", "anndata reads only variable-length text: drop --strings or --anndata");
-  }
-  if (settings.anndata && (settings.matrix?.length ?? 0) > 1) {
-    throw new ConversionError("settings", "--anndata takes at most one --matrix, which becomes X");
-  }
-  if (settings.records && (settings.anndata || settings.matrix?.length)) {
-    const other = settings.anndata ? "--anndata" : "--matrix";
-    throw new ConversionError("settings", `a record cannot hold a matrix: drop --records or ${other}`);
-  }
-  if (settings.records && textEncodingOf(settings) !== "fixed") {
-    throw new ConversionError("settings", "a record holds only fixed-width text: drop --records or --strings");
-  }
-  if (settings.transpose && !(settings.anndata && settings.sparse)) {
-    throw new ConversionError("settings", "--transpose turns only anndata's sparse X: give --anndata --sparse with it");
-  }
-  if (settings.sparse && !settings.anndata && !settings.matrix?.length) {
-    throw new ConversionError("settings", "--sparse is a way to store a matrix: give --matrix or --anndata with it");
-  }
-  if (settings.header === false && settings.headerLines !== undefined) {
-    throw new ConversionError("settings", "--header-lines says that there is a header: drop it or --no-header");
-  }
-  if (settings.comment !== undefined && settings.comment === delimiterOf(settings)) {
-    throw new ConversionError("settings", "--comment and --delimiter must be different characters");
-  }
-  const { quoteChar, comment } = settings;
-  if (quoteChar !== undefined && (quoteChar === comment || delimiterOf(settings)?.includes(quoteChar))) {
-    throw new ConversionError("settings", "--quote-char must differ from --comment, and be no part of --delimiter");
-  }
-}
+/** Settings that would mend or confirm what a message is about. `withRemedy` lays them over a job's own. */
+export type Remedy = Settings;
 
 export function delimiterOf({ delimiter }: Settings): string | undefined {
   return delimiter === undefined ? undefined : readDelimiter(delimiter);

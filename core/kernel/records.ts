@@ -2,10 +2,10 @@
 
 import { type RequestedType, readCell, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
 import { TEXT } from "../input/cells/traits.ts";
-import type { Column } from "../input/columns.ts";
 import { TYPES, type TypeDefinition } from "../job/column-types.ts";
 import { missing } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
+import type { Column } from "../schema/schema.ts";
 import * as codes from "./assembly/codes.ts";
 import { readTallies } from "./column-tallies.ts";
 import { loadDialect } from "./dialect.ts";

@@ -1,11 +1,11 @@
 // The request that the kernel is given for a range, and the report that it returns.
 
 import type { Example } from "../input/cells/facts.ts";
-import type { Column } from "../input/columns.ts";
 import type { Correction } from "../input/rows/corrections.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
 import type { Sniffed } from "../input/sniff/sniff.ts";
 import type { Settings } from "../job/settings.ts";
+import type { Column } from "../schema/schema.ts";
 import type { Tallies } from "./assembly/tallies.ts";
 import type { ColumnTallies } from "./column-tallies.ts";
 

@@ -1,4 +1,5 @@
 import { type EventBridgeClient, PutEventsCommand } from "@aws-sdk/client-eventbridge";
+import { warningCodesOf } from "../../core/job/diagnostics.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import type { Report } from "../../core/job/report.ts";
 import { type Deployment, reportKey } from "../deployment/deployment.ts";
@@ -7,7 +8,7 @@ import type { Backlog } from "../steps/intake/queue.ts";
 const NAMESPACE = "tsv2h5";
 const UNITS = {
   ...{ Rows: "Count", InputBytes: "Bytes", Seconds: "Seconds", Succeeded: "Count", Failures: "Count" },
-  ...{ QueueDepth: "Count", QueueAge: "Seconds" },
+  ...{ Warnings: "Count", QueueDepth: "Count", QueueAge: "Seconds" },
 };
 
 /** The name that tells this deployment's metrics and events from another's. */
@@ -25,6 +26,7 @@ export function metricsOf(deploymentName: string, report: Report): object {
       ? {
           Succeeded: 1,
           Failures: 0,
+          Warnings: report.warnings.length,
           Rows: report.rows,
           InputBytes: report.source.bytes,
           Seconds: report.timings.seconds,
@@ -65,6 +67,7 @@ export function detailOf(deploymentName: string, deployment: Deployment, report:
     report: source && { bucket: deployment.outputBucket, key: reportKey(deployment, source.key) },
     rows: report.rows,
     warnings: report.warnings.length,
+    warningCodes: warningCodesOf(report.diagnostics ?? []),
     seconds: report.timings.seconds,
     error: report.error,
   };

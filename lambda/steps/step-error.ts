@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Failure } from "../../core/job/errors.ts";
+import { settingsSchema } from "../../core/job/settings.ts";
 import { type Caught, FINAL_ERROR, RETRYABLE_ERROR } from "../deployment/payload.ts";
 
 /** A failure, with the build of the step that met it. Release 0.1.0 names no build. */
@@ -9,6 +10,7 @@ export const failureSchema = v.object({
   kind: v.picklist(["input", "settings", "limit", "output", "superseded", "fault"]),
   message: v.string(),
   line: v.optional(v.number()),
+  remedies: v.optional(v.array(settingsSchema)),
   build: v.optional(v.string()),
 });
 
@@ -17,7 +19,9 @@ const MESSAGE_CHARACTERS = 4000;
 
 /** Encodes a failure for the state machine. Only an error's name and message get from a function to a Catch. */
 export function stepError(failure: StepFailure, cause?: unknown): Error {
-  const message = JSON.stringify({ ...failure, message: failure.message.slice(0, MESSAGE_CHARACTERS) });
+  // A remedy that names every column of a wide table would not fit.
+  const remedies = failure.remedies?.filter((remedy) => JSON.stringify(remedy).length <= MESSAGE_CHARACTERS);
+  const message = JSON.stringify({ ...failure, message: failure.message.slice(0, MESSAGE_CHARACTERS), remedies });
   return Object.assign(new Error(message, { cause }), {
     name: failure.kind === "fault" ? RETRYABLE_ERROR : FINAL_ERROR,
   });

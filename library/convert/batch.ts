@@ -1,11 +1,16 @@
 // Runs several conversions, one after another, on the same threads.
 import { existsSync, realpathSync } from "node:fs";
 import { characterEncodingOf } from "../../core/input/bytes/unpack.ts";
+import { give } from "../../core/job/advice.ts";
+import { checkCombination } from "../../core/job/check-settings.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
+import { finding } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
+import type { ColumnReport } from "../../core/job/report.ts";
 import { type Report, timingsSince } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
-import { checkCombination, type Settings } from "../../core/job/settings.ts";
+import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
 import { InputFiles } from "../destinations/destination.ts";
 import { PartlyPublished } from "../destinations/partly-published.ts";
@@ -52,33 +57,44 @@ export async function findTables(
 const canonicalName = (output: string): string =>
   parseS3Url(output) || !existsSync(output) ? output : realpathSync.native(output);
 
-function disagreement(first: Conversion, other: Conversion): string | undefined {
-  const describe = ({ columns }: Conversion, at: number): string =>
-    `${excerpt(columns[at]?.name ?? "")} (${columns[at]?.type})`;
+function disagreement(first: Conversion, output: string, columns: readonly ColumnReport[]): Finding[] {
+  const start = `${output} and ${first.output.location} have different columns`;
+  if (first.columns.length !== columns.length)
+    return [finding("columns-differ", `${start}: ${columns.length} in one and ${first.columns.length} in the other`)];
   const at = first.columns.findIndex(
-    ({ name, type }, index) => name !== other.columns[index]?.name || type !== other.columns[index]?.type,
+    ({ name, type }, index) => name !== columns[index]?.name || type !== columns[index]?.type,
   );
-  const start = `${other.output.location} and ${first.output.location} have different columns`;
-  if (first.columns.length !== other.columns.length)
-    return `${start}: ${other.columns.length} in one and ${first.columns.length} in the other`;
-  return at < 0
-    ? undefined
-    : `${start}: ${describe(other, at)} in one is ${describe(first, at)} in the other; give --type or --columns to make them alike`;
+  if (at < 0) return [];
+  const [own, firsts] = [columns[at], first.columns[at]].map(
+    (column) => `${excerpt(column?.name ?? "")} (${column?.type})`,
+  );
+  const advice = give`--type or --columns to make them alike`;
+  return [
+    finding("columns-differ", `${start}: ${own} in one is ${firsts} in the other`, [advice], {
+      column: columns[at]?.name,
+    }),
+  ];
 }
 
-/** Returns undefined if the job was skipped, since its output is up to date. */
+/**
+ * Returns undefined if the job was skipped, since its output is up to date.
+ * @param first the command's first conversion, unless this is it
+ */
 async function runUnlessDone(
   job: Job,
   settings: Settings,
   options: JobOptions,
   skipExisting: boolean,
+  first: Conversion | undefined,
 ): Promise<Conversion | undefined> {
   const state = skipExisting ? await stateOfOutput(job, settings, options.signal) : undefined;
   if (state === "current") return undefined;
-  if (state === undefined) return runJob(job, settings, options);
-  const done = await runJob(job, settings, { ...options, force: true });
   const replaced = `replaced ${job.output}, which was damaged, or made from another input or with other settings`;
-  return { ...done, notes: [...done.notes, replaced] };
+  const review = (columns: readonly ColumnReport[]): Finding[] => [
+    ...(first ? disagreement(first, job.output, columns) : []),
+    ...(state ? [finding("replaced-output", replaced)] : []),
+  ];
+  return runJob(job, settings, { ...options, force: options.force || state !== undefined, review });
 }
 
 /** Yields each job's outcome before the next job starts. One failure does not stop the rest, but an abort throws. */
@@ -108,13 +124,11 @@ export async function* convertEach(
         throw new ConversionError("output", `${output} was just made from ${earlierInput}; ${remedy}`);
       }
       onStart?.(job);
-      const done = await runUnlessDone(job, settings, running, skipExisting);
+      const done = await runUnlessDone(job, settings, running, skipExisting, first);
       made.set(canonicalName(output), input.location);
       if (done === undefined) return { job, status: "skipped" };
       first ??= done;
-      const differs = disagreement(first, done);
-      const report = { ...done, warnings: [...done.warnings, ...(differs ? [differs] : [])] };
-      return { job, status: "succeeded", report };
+      return { job, status: "succeeded", report: done };
     } catch (error) {
       if (!(error instanceof PartlyPublished)) signal?.throwIfAborted();
       return { job, status: "failed", error, timings: timingsSince(startedAt) };

@@ -1,10 +1,14 @@
 import { about } from "../../core/engine/plan/merge.ts";
+import { checkCombination, parseSettings } from "../../core/job/check-settings.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
+import { diagnosticOf, enforceStrict, messagesOf } from "../../core/job/diagnostics.ts";
 import { ConversionError, describeError, failureOf } from "../../core/job/errors.ts";
 import { LISTED_NAMES, MAX_WORKERS } from "../../core/job/limits.ts";
 import { rejectsName } from "../../core/job/names.ts";
+import type { ColumnReport } from "../../core/job/report.ts";
 import { type Report, timingsSince } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
-import { checkCombination, parseSettings, type Settings } from "../../core/job/settings.ts";
+import type { Settings } from "../../core/job/settings.ts";
 import { listed, printable } from "../../core/job/text.ts";
 import { InputFiles } from "../destinations/destination.ts";
 import { PartlyPublished } from "../destinations/partly-published.ts";
@@ -31,7 +35,9 @@ export interface ConvertOptions extends Settings {
 
 /** The report of a conversion that succeeded. */
 export type Conversion = Report &
-  Required<Pick<Report, "rows" | "columns" | "dialect" | "output" | "notes" | "skippedRows" | "paddedRows">>;
+  Required<
+    Pick<Report, "rows" | "columns" | "dialect" | "output" | "notes" | "diagnostics" | "skippedRows" | "paddedRows">
+  >;
 
 function explained(error: unknown, folder: string): unknown {
   if (error instanceof ConversionError && error.kind !== "fault") return error;
@@ -47,6 +53,8 @@ export interface JobOptions extends Pick<AssembleOptions, "workers" | "signal" |
   readonly inputFiles: InputFiles;
   /** The folders that the command has cleared of abandoned files. A job adds its own. */
   readonly cleared: Set<string>;
+  /** What the command has to say about this job, once its columns are known and before its output is published. */
+  readonly review?: ((columns: readonly ColumnReport[]) => readonly Finding[]) | undefined;
 }
 
 /** Makes one output. */
@@ -56,7 +64,7 @@ export async function runJob(
   options: JobOptions,
 ): Promise<Conversion> {
   const startedAt = new Date().toISOString();
-  const { force, inputFiles, cleared, ...assembling } = options;
+  const { force, inputFiles, cleared, review, ...assembling } = options;
   const { signal } = options;
   const destination = await prepareDestination(location, inputFiles, force, signal).catch((error) => {
     signal?.throwIfAborted();
@@ -75,9 +83,22 @@ export async function runJob(
           throw about(name, error, inputs.length > 1);
         }
       }
+      const { columns } = assembled.report;
+      const aboutInputs = [
+        ...mergeWarnings(
+          found,
+          columns.map(({ name }) => name),
+        ),
+        ...inputs.flatMap(({ notes }) => notes),
+      ];
+      const diagnostics = [
+        ...aboutInputs.map(diagnosticOf),
+        ...assembled.report.diagnostics,
+        ...(review?.(columns) ?? []).map(diagnosticOf),
+      ];
+      enforceStrict(diagnostics, settings);
       await destination.publish(assembled, originMetadata(inputs, settings), scratch);
       const sources = inputs.map(({ report }) => report);
-      const names = assembled.report.columns.map(({ name }) => name);
       return {
         status: "succeeded",
         source: required(sources[0], "the first source"),
@@ -85,8 +106,7 @@ export async function runJob(
         output: { location, bytes: assembled.bytes },
         ...(assembled.rejectsPath && { rejects: rejectsName(location) }),
         ...assembled.report,
-        warnings: [...mergeWarnings(found, names), ...assembled.report.warnings],
-        notes: [...inputs.flatMap(({ notes }) => notes), ...assembled.report.notes],
+        ...messagesOf(diagnostics),
         settings,
         timings: timingsSince(startedAt),
       };

@@ -1,10 +1,11 @@
 // What the samples suggest about a job, without converting it.
 import { tmpdir } from "node:os";
-import { withPairNames } from "../../core/engine/layout/datasets.ts";
-import { makePlan, proposedColumns } from "../../core/engine/plan/plan.ts";
-import { dialectOf } from "../../core/engine/warnings/warnings.ts";
+import { makePlan } from "../../core/engine/plan/plan.ts";
+import { dialectOf } from "../../core/engine/settle/settled.ts";
+import { diagnosticOf, messagesOf } from "../../core/job/diagnostics.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
+import { schemaOf } from "../../core/schema/decide.ts";
 import type { FoundInput } from "../inputs/find.ts";
 import { engineInput, withInputs } from "../inputs/open.ts";
 import { Scratch } from "../scratch.ts";
@@ -21,15 +22,15 @@ export async function propose(found: readonly FoundInput[], settings: Settings, 
     }));
     const table = required(plan.tables[0], "a plan's table");
     const { firstRows } = plan.tables.find((each) => each.firstRows.length > 0) ?? table;
-    const columns = withPairNames(proposedColumns(plan), plan);
+    const { columns } = schemaOf(plan, plan.proposed);
+    const findings = [...inputs.flatMap(({ notes }) => notes), ...plan.tables.flatMap(({ findings }) => findings)];
     return {
       status: "proposed",
       source: required(inputs[0], "an input").report,
       dialect: dialectOf(table, []),
       columns: columns.map(({ name, type, matrix }) => ({ name, type, matrix })),
       firstRows: firstRows.map((cells) => columns.map(({ position }) => cells[position] ?? "")),
-      warnings: plan.tables.flatMap(({ warnings }) => warnings),
-      notes: [...inputs, ...plan.tables].flatMap(({ notes }) => notes),
+      ...messagesOf(findings.map(diagnosticOf)),
     };
   } finally {
     scratch.clear();

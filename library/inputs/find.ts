@@ -5,6 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Member } from "../../core/input/archives/archive.ts";
 import { segmentsOf, WILDCARD } from "../../core/input/archives/table-names.ts";
 import { isNamedAsArchive, unpackedName } from "../../core/input/bytes/output-name.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
 import { codeOf } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import type { SourceReport } from "../../core/job/report.ts";
@@ -54,7 +55,7 @@ export interface FoundInput {
   /** For an archive's only table: used if `placement` would collide with another input's output. */
   readonly otherPlacement?: Placement;
   /** What was left out of a folder or an archive. Its first table carries them. */
-  readonly notes: readonly string[];
+  readonly notes: readonly Finding[];
   /** Why it cannot be read. This is thrown in its turn, so that a batch goes on. */
   readonly failure?: unknown;
 }
@@ -72,7 +73,7 @@ function fileInput({ location, name, bytes, pin }: ListedFile, under: readonly s
   return { location, file: location, name, bytes, pin, placement, notes: [] };
 }
 
-function withNotes([first, ...others]: readonly FoundInput[], notes: readonly string[]): FoundInput[] {
+function withNotes([first, ...others]: readonly FoundInput[], notes: readonly Finding[]): FoundInput[] {
   return first ? [{ ...first, notes: [...notes, ...first.notes] }, ...others] : [];
 }
 

@@ -3,6 +3,7 @@ import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { about } from "../../core/engine/plan/merge.ts";
 import * as names from "../../core/input/archives/table-names.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { LISTED_NAMES } from "../../core/job/limits.ts";
 import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
@@ -22,7 +23,7 @@ export interface ListedFile {
 export interface Listing {
   /** In natural order, and never empty. */
   readonly files: readonly ListedFile[];
-  readonly notes: readonly string[];
+  readonly notes: readonly Finding[];
   readonly isGlob: boolean;
 }
 
@@ -83,7 +84,7 @@ async function choose(
     if (role === "table" && !file) skipped.links.push(entry.name);
   }
   if (files.length > 0)
-    return { files: names.inNaturalOrder(files, ({ name }) => name), notes: names.notesAbout(skipped), isGlob };
+    return { files: names.inNaturalOrder(files, ({ name }) => name), notes: names.skippedFindings(skipped), isGlob };
   if (others.length === 0) throw whenEmpty();
   const problem = `it ${isGlob ? "matches" : "holds"} nothing that is named like a table`;
   throw new ConversionError("input", `${problem}, only ${listed(others, LISTED_NAMES)}; name a file itself to read it`);

@@ -12,6 +12,7 @@ import type { Input } from "../../core/engine/plan/plan.ts";
 import { fileSource, Spool } from "../../core/engine/shard/spool.ts";
 import type { ByteFormat } from "../../core/input/bytes/unpack.ts";
 import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
 import { ConversionError, codeOf } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
@@ -54,7 +55,7 @@ export interface OpenInput extends Located {
   /** Describes the stored input, if `source` is a scratch copy of its text. */
   readonly original?: Pick<Input, "bytes" | "byteFormat" | "isPartial">;
   /** What was left out of its folder or archive. */
-  readonly notes: readonly string[];
+  readonly notes: readonly Finding[];
 }
 
 let client: S3Client | undefined;

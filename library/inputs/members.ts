@@ -3,6 +3,8 @@
 import type { Archive, Member } from "../../core/input/archives/archive.ts";
 import { archiveKindOf, openArchive } from "../../core/input/archives/index.ts";
 import { inNaturalOrder } from "../../core/input/archives/table-names.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
+import { finding, present } from "../../core/job/diagnostics.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import type { Source } from "../../core/job/source.ts";
 import { listed } from "../../core/job/text.ts";
@@ -16,7 +18,7 @@ export interface ArchiveTables {
   readonly archive: OpenArchive;
   /** Never empty. */
   readonly members: readonly Member[];
-  readonly notes: readonly string[];
+  readonly notes: readonly Finding[];
 }
 
 export interface FindOptions {
@@ -64,7 +66,10 @@ export async function tablesIn(
       archive: { file, access, close },
       // Separate outputs can be made in any order, and the archive's own order needs only one more pass.
       members: access === "in order" && !isMerge ? members : inNaturalOrder(members, ({ name }) => name),
-      notes: [...finder.notes, ...(replaced.length > 0 ? [`took only the last version of ${listed(replaced)}`] : [])],
+      notes: present([
+        ...finder.findings,
+        replaced.length > 0 && finding("replaced-members", `took only the last version of ${listed(replaced)}`),
+      ]),
     };
   } finally {
     await close();

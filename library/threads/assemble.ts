@@ -76,7 +76,8 @@ function skeletonRoom(plan: engine.Plan): number {
     const { name, sourceName = "", requestedType = "number", compacts, headerLines = [] } = column;
     // A column whose type is still open may turn out to be text, or under `compact` a group of datasets.
     const largest = requestedType !== "number" ? requestedType : compacts ? "category" : "text";
-    const { skeletonBytes } = engine.isInMatrix(plan, index) ? ENCODINGS.matrix : encodingOf(column, largest);
+    const { skeletonBytes } =
+      plan.proposed[index]?.matrix !== undefined ? ENCODINGS.matrix : encodingOf(column, largest);
     const lineBytes = headerLines.length * SKELETON.bytesPerHeaderCell + Buffer.byteLength(headerLines.join(""));
     return sum + skeletonBytes + lineBytes + SKELETON.copiesOfName * Buffer.byteLength(name + sourceName);
   }, 0);

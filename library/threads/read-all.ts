@@ -56,7 +56,7 @@ export async function readAll(
     const layout = "layout" in verdict ? asRelayed(verdict.layout, read, relay) : undefined;
     if (layout) return { ...read, layout, placed };
     // A relay's cells were not spooled, so all are read again: by another relay, if the plan has learnt something.
-    const plan: engine.Plan = "layout" in verdict ? { ...read.plan, proposedTypes: verdict.types } : verdict.plan;
+    const plan: engine.Plan = "layout" in verdict ? { ...read.plan, proposed: verdict.proposed } : verdict.plan;
     mayRelay = !isDeepStrictEqual(plan, round.plan);
     round = unreadRound(plan);
   }

@@ -4,10 +4,10 @@ import { fits, readCell, readCellAs, type ValueRules } from "../../core/input/ce
 import { type Example, FactGatherer } from "../../core/input/cells/facts.ts";
 import { type DateOrder, ordersFor, readTime } from "../../core/input/cells/time.ts";
 import { GAP } from "../../core/input/cells/traits.ts";
-import type { Column } from "../../core/input/columns.ts";
 import { NUL_SYMBOL } from "../../core/input/names.ts";
 import { type ColumnType, TYPES } from "../../core/job/column-types.ts";
 import { replaceEach } from "../../core/job/text.ts";
+import type { Column } from "../../core/schema/schema.ts";
 
 export class ColumnCheck {
   readonly column: Column;

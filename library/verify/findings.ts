@@ -1,12 +1,14 @@
 // Joins what the threads found in a table's pieces. They must be added in the order of the rows.
 
-import type { ColumnMessage, JudgedColumn } from "../../core/input/cells/column-messages.ts";
+import { lossWarnings } from "../../core/engine/warnings/number-warnings.ts";
 import type { ColumnFacts } from "../../core/input/cells/facts.ts";
 import { joinTraits } from "../../core/input/cells/inference.ts";
-import { lossesOf } from "../../core/input/cells/losses.ts";
 import type { DateOrder } from "../../core/input/cells/time.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
 import type { Failure } from "../../core/job/errors.ts";
 import type { Settings } from "../../core/job/settings.ts";
+import type { JudgedColumn } from "../../core/schema/facts.ts";
+import { lossesIn } from "../../core/schema/losses.ts";
 import type { Comparison } from "./checker.ts";
 
 function joinFacts(earlier: ColumnFacts, later: ColumnFacts): ColumnFacts {
@@ -40,10 +42,11 @@ export class Findings {
   }
 
   /** What the cells say that their stored values do not. */
-  losses(columns: readonly Omit<JudgedColumn, "facts">[], settings: Settings): ColumnMessage[] {
-    return columns.flatMap((column, index) => {
+  losses(columns: readonly Pick<JudgedColumn, "column" | "type">[], settings: Settings): Finding[] {
+    const judged = columns.flatMap(({ column, type }, index) => {
       const facts = this.facts.get(index);
-      return facts ? lossesOf({ ...column, facts }, settings) : [];
+      return facts ? [{ column, type, facts, losses: lossesIn(column, type, facts, settings) }] : [];
     });
+    return lossWarnings(judged, settings);
   }
 }

@@ -3,17 +3,19 @@ import { tmpdir } from "node:os";
 import * as v from "valibot";
 import { about, headOf } from "../../core/engine/plan/plan.ts";
 import { unpack } from "../../core/input/bytes/unpack.ts";
-import { summarize } from "../../core/input/cells/column-messages.ts";
-import { type Column, chooseColumns } from "../../core/input/columns.ts";
-import { PAIR_NAMES } from "../../core/input/names.ts";
 import { isEmptyFile } from "../../core/input/sniff/alike.ts";
 import { type ReadHead, type Sniffed, sniff } from "../../core/input/sniff/sniff.ts";
 import { withoutFooter } from "../../core/input/sniff/surroundings/footer.ts";
+import { parseSettings } from "../../core/job/check-settings.ts";
+import { diagnosticOf } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { KiB, LISTED_NAMES, MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
-import { parseSettings, type Settings, settingsSchema } from "../../core/job/settings.ts";
+import { type Settings, settingsSchema } from "../../core/job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
+import { schemaOf } from "../../core/schema/decide.ts";
+import { chooseColumns, mayBePair } from "../../core/schema/request.ts";
+import type { Column, TypeChoice } from "../../core/schema/schema.ts";
 import { describeDialect } from "../describe-dialect.ts";
 import { closeArchives, describeSource, type FoundInput, findInputs } from "../inputs/find.ts";
 import type { OpenInput } from "../inputs/locations.ts";
@@ -75,22 +77,24 @@ async function sniffAsRecorded(
 }
 
 /** Returns the source's columns in the output's order, or throws if they are not the output's. */
-function matchColumns(table: Table, columns: readonly Column[]): Column[] {
+function matchColumns(table: Table, source: Sniffed, settings: Settings): Column[] {
+  const columns = chooseColumns(source, settings);
   if (columns.length !== table.columns.length) {
     throw new ConversionError(
       "input",
       `it has ${counted(columns.length, "column")}, and the output has ${table.columns.length}`,
     );
   }
-  const byPosition = new Map(columns.map((column) => [column.position + 1, column]));
+  const stored = new Map(table.columns.map((column) => [column.sourcePosition - 1, column]));
+  // The output's types decide some names, as those of a sentence pair.
+  const choices = columns.map(({ position }): TypeChoice => stored.get(position) ?? { type: "text" });
+  const schema = schemaOf({ columns, settings, mayBePair: mayBePair(source, settings) }, choices);
+  const byPosition = new Map(schema.columns.map((column) => [column.position + 1, column]));
   return table.columns.map(({ name, sourceName, sourcePosition }) => {
     const own = byPosition.get(sourcePosition);
-    const names = [
-      own?.name,
-      own?.sourceName,
-      own?.name === `column_${sourcePosition}` && PAIR_NAMES[sourcePosition - 1],
-    ];
-    if (own && (names.includes(name) || (sourceName !== undefined && names.includes(sourceName)))) return own;
+    const names = [own?.name, own?.sourceName];
+    const isNamedAlike = names.includes(name) || (sourceName !== undefined && names.includes(sourceName));
+    if (own && isNamedAlike) return required(columns[own.index], "a column");
     throw new ConversionError(
       "input",
       `column ${sourcePosition} is named ${excerpt(own?.name ?? "")}, but ${excerpt(name)} in the output`,
@@ -133,10 +137,7 @@ async function compareSource(
   if (source.rows === 0 && (await isEmptyFile(readHead))) return undefined;
   const sniffed = await sniffAsRecorded(readHead, input.name, settings, source);
   const { syntax, width, repeats } = sniffed;
-  const columns = matchColumns(
-    table,
-    chooseColumns(!sniffed.names && first?.width === width ? first : sniffed, settings),
-  );
+  const columns = matchColumns(table, !sniffed.names && first?.width === width ? first : sniffed, settings);
   const task: Task = {
     ...{ syntax, width, columns, settings, ...(repeats && { repeats }) },
     firstRow: source.firstRow,
@@ -217,7 +218,7 @@ export async function verifyOutput(
       throw about(found[0]?.location ?? "", error, !isOpen && found.length === 1);
     });
     const judged = first?.columns.map((column, at) => ({ column, type: required(columns[at], "a column").type }));
-    const losses = summarize(shared.findings.losses(judged ?? [], settings));
+    const losses = shared.findings.losses(judged ?? [], settings).map((loss) => diagnosticOf(loss).message);
     for (const loss of losses) onWarning?.(loss);
     const extent = losses.length > 0 ? "as numbers, but not in all that the cells say" : "in every cell";
     verdict = printable(

@@ -15,13 +15,12 @@ export function datasetAt(
   encoding: EncodingName,
   writer: string,
 ): UnchunkedDataset {
-  const [{ categories, time }] = columns;
+  const [{ parameters }] = columns;
   const feed = {
     encoding,
     writer,
     columns: columns.map(({ index }) => index),
-    ...(categories && { categories }),
-    ...(time && { time }),
+    ...(parameters && { parameters }),
   };
   return { path, attributes, type, elementBytes: TYPES[type].bytes, rows, deflate, feed };
 }

@@ -1,9 +1,9 @@
 // What every way of arranging a table's columns gives, and the pieces that they share.
-import type { TypedColumn, UnchunkedDataset } from "../../encodings/encoding.ts";
+import type { UnchunkedDataset } from "../../encodings/encoding.ts";
 import { nodesFor } from "../../encodings/index.ts";
 import { encodingAttributes } from "../../encodings/support/nodes.ts";
 import type { Attributes, Names, Node } from "../../hdf5/structure.ts";
-import type { Column } from "../../input/columns.ts";
+import type { Column, SchemaColumn } from "../../schema/schema.ts";
 
 export const isFed = (node: Node): node is UnchunkedDataset => "feed" in node;
 
@@ -11,9 +11,8 @@ export interface Arrangement {
   readonly nodes: readonly (Node | Names | UnchunkedDataset)[];
   /** For the root. */
   readonly attributes: Attributes;
-  /** The paths of the nodes that hold columns, and their columns, both in order. */
+  /** The paths of the nodes that hold columns, in order. */
   readonly members: readonly string[];
-  readonly columns: readonly TypedColumn[];
 }
 
 /** What all of a table's datasets share. */
@@ -22,7 +21,7 @@ export interface Extent {
   readonly deflate: number;
 }
 
-export function columnNodes(path: string, column: TypedColumn, extent: Extent): Arrangement["nodes"] {
+export function columnNodes(path: string, column: SchemaColumn, extent: Extent): Arrangement["nodes"] {
   const attributes: Attributes = {
     ...(column.sourceName !== undefined && { source_name: column.sourceName }),
     ...(column.headerLines && { header_lines: column.headerLines }),

@@ -1,58 +1,45 @@
 // Arranges a table's columns in the output: which groups and datasets there are, and what they are called.
-import type { TypedColumn } from "../../encodings/encoding.ts";
 import { ENCODINGS, encodingOf, nodesFor } from "../../encodings/index.ts";
 import { encodingAttributes } from "../../encodings/support/nodes.ts";
 import type { Attributes } from "../../hdf5/structure.ts";
-import type { Column } from "../../input/columns.ts";
-import { claimName, PAIR_NAMES } from "../../input/names.ts";
-import { type ColumnType, isText } from "../../job/column-types.ts";
-import { ConversionError } from "../../job/errors.ts";
+import { claimName } from "../../input/names.ts";
+import { give, refusal } from "../../job/advice.ts";
 import { GiB } from "../../job/limits.ts";
+import { groupedBy } from "../../job/lists.ts";
 import { gzipLevelOf, type Settings } from "../../job/settings.ts";
 import { excerpt, formatBytes } from "../../job/text.ts";
-import { tunedForSize } from "../columns/compact.ts";
+import type { Schema, SchemaColumn } from "../../schema/schema.ts";
 import type { Plan } from "../plan/plan.ts";
 import { arrangeForAnndata } from "./anndata.ts";
 import { type Arrangement, columnNodes, type Extent, isFed, namesOf } from "./arrangement.ts";
+import { tunedForSize } from "./compression.ts";
 import { headerLinesOfMatrix } from "./header-line-nodes.ts";
-import { groupedBy, matrixEncoding } from "./matrices.ts";
+import { matrixEncoding } from "./matrices.ts";
 import { arrangeAsRecords } from "./records.ts";
 
 const MAX_PADDING = 2 * GiB;
 
-function checkPadding(columns: readonly TypedColumn[], rows: number, { records, anndata }: Settings): void {
+function checkPadding(columns: readonly SchemaColumn[], rows: number, { records, anndata }: Settings): void {
   // Where `compact` could have packed the text, it chose the padding because offsets would take more.
-  const padding = ({ type, strings, longest, textBytes, compacts }: TypedColumn): number =>
+  const padding = ({ type, strings, longest, textBytes, compacts }: SchemaColumn): number =>
     strings === "fixed" && type === "text" && (anndata || !compacts?.text) ? longest * rows - textBytes : 0;
   const wasted = columns.reduce((sum, column) => sum + padding(column), 0);
   if (wasted <= MAX_PADDING) return;
   const worst = columns.reduce((a, b) => (padding(b) > padding(a) ? b : a));
-  const [flag, remedy] = anndata
-    ? ["--compact with --anndata", "--strings vlen"]
-    : records
-      ? ["--records", "--strings packed in its place"]
-      : ["--strings fixed", "--strings packed"];
-  throw new ConversionError(
+  const flag = anndata ? "--compact with --anndata" : records ? "--records" : "--strings fixed";
+  throw refusal(
     "limit",
-    `${flag} would store ${formatBytes(wasted)} of padding, since the longest cell of ${excerpt(worst.name)} has ${worst.longest} bytes; give ${remedy}`,
+    `${flag} would store ${formatBytes(wasted)} of padding, since the longest cell of ${excerpt(worst.name)} has ${worst.longest} bytes`,
+    [
+      records
+        ? give`${{ strings: "packed", records: false }} in its place`
+        : give`${{ strings: anndata ? "vlen" : "packed" }}`,
+    ],
   );
 }
 
-/** Without a header, two text columns are a sentence pair, and are named as one. */
-export function withPairNames<Typed extends Column & { type: ColumnType }>(
-  columns: readonly Typed[],
-  { tables, settings }: Plan,
-): readonly Typed[] {
-  const isPair =
-    tables.every(({ names, width }) => !names && width === 2) &&
-    !settings.columns &&
-    columns.length === 2 &&
-    columns.every(({ type }) => isText(type));
-  return isPair ? columns.map((column) => ({ ...column, name: PAIR_NAMES[column.position] ?? column.name })) : columns;
-}
-
 /** The attributes with which anndata's `read_elem` gives the root as a DataFrame, where it knows every encoding. */
-function frameAttributes(columns: readonly TypedColumn[]): Attributes {
+function frameAttributes(columns: readonly SchemaColumn[]): Attributes {
   const [first] = columns;
   const isReadable = columns.every(
     (column) => ![ENCODINGS.matrix, ENCODINGS.packed].includes(encodingOf(column, column.type)),
@@ -60,7 +47,7 @@ function frameAttributes(columns: readonly TypedColumn[]): Attributes {
   return first && isReadable ? { ...encodingAttributes("dataframe"), _index: first.name } : {};
 }
 
-function arrangePlainly(columns: readonly TypedColumn[], extent: Extent, { settings }: Plan): Arrangement {
+function arrangePlainly(columns: readonly SchemaColumn[], extent: Extent, { settings }: Plan): Arrangement {
   const members = groupedBy(columns, ({ matrix, name }) => matrix ?? name);
   const taken = new Map([...members.keys()].map((path) => [path, 1]));
   const nodes = [...members].flatMap(([path, own]) => {
@@ -74,11 +61,10 @@ function arrangePlainly(columns: readonly TypedColumn[], extent: Extent, { setti
       ...(lines ? [headerLinesOfMatrix(lines, own)] : []),
     ];
   });
-  return { nodes, attributes: frameAttributes(columns), members: [...members.keys()], columns };
+  return { nodes, attributes: frameAttributes(columns), members: [...members.keys()] };
 }
 
-export function arrange(plan: Plan, typed: readonly TypedColumn[], rows: number): Arrangement {
-  const columns = withPairNames(typed, plan);
+export function arrange(plan: Plan, { columns }: Schema, rows: number): Arrangement {
   checkPadding(columns, rows, plan.settings);
   const extent = { rows, deflate: gzipLevelOf(plan.settings) };
   const arranged = plan.settings.records

@@ -1,9 +1,9 @@
 // Where the header's further lines are stored for columns that share a matrix, and so have no attributes of their own.
 import { encodingAttributes } from "../../encodings/support/nodes.ts";
 import type { Names } from "../../hdf5/structure.ts";
-import type { Column } from "../../input/columns.ts";
 import { claimName, legalName } from "../../input/names.ts";
 import { required } from "../../job/required.ts";
+import type { Column } from "../../schema/schema.ts";
 import type { InputTable } from "../plan/plan.ts";
 
 /** A 2-D dataset with a row for each of a matrix's columns, which holds that column's header lines. */

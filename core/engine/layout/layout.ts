@@ -3,15 +3,16 @@
 import type { FedDataset } from "../../encodings/encoding.ts";
 import { ENCODINGS, writerOf } from "../../encodings/index.ts";
 import type { Names, Node, Structure } from "../../hdf5/structure.ts";
+import { diagnosticOf, messagesOf } from "../../job/diagnostics.ts";
 import type { TableReport } from "../../job/report.ts";
 import type { Matrix } from "../../kernel/request.ts";
-import { typedColumns } from "../columns/typed-columns.ts";
 import { total } from "../settle/chain.ts";
-import { dialectOf, messagesAbout, type Settled } from "../warnings/warnings.ts";
+import type { Settled } from "../settle/settled.ts";
+import { dialectOf } from "../settle/settled.ts";
+import { findingsAbout } from "../warnings/warnings.ts";
 import { isFed } from "./arrangement.ts";
 import { chunking } from "./chunking.ts";
 import { arrange } from "./datasets.ts";
-import { matricesOf } from "./matrices.ts";
 import { checkNoNuls } from "./records.ts";
 
 export interface ShardId {
@@ -61,14 +62,15 @@ function sourcesOf({ plan, confirmed }: Settled) {
 }
 
 export function layOut(settled: Settled, runId?: string): Layout {
-  const { plan } = settled;
+  const { plan, schema } = settled;
+  const { columns } = schema;
   const confirmed = settled.confirmed.flatMap((own, table) => own.map((shard) => ({ ...shard, table })));
   const rows = total(confirmed, "rows");
   const sources = sourcesOf(settled);
   const dialect = sources[0]?.dialect;
   if (dialect === undefined) throw new Error("a plan has no table");
   if (plan.settings.records) checkNoNuls(total(confirmed, "nuls"));
-  const { nodes, attributes, members, columns } = arrange(plan, typedColumns(settled, rows), rows);
+  const { nodes, attributes, members } = arrange(plan, schema, rows);
   const datasets = nodes.filter(isFed);
   const chunked = chunking(datasets);
   const hasItems = datasets.some(({ feed }) => writerOf(feed).itemsIn);
@@ -86,7 +88,7 @@ export function layOut(settled: Settled, runId?: string): Layout {
     },
     nodes: nodes.map((node) => (isFed(node) ? chunked(node) : node)),
     storage: plan.storage,
-    matrices: matricesOf(plan),
+    matrices: plan.matrices,
     shards: confirmed.flatMap(({ table, range, report: { rows, heapBytes, cellBytes, text, nonZeros } }) =>
       rows > 0
         ? [{ table, range, rows, heapBytes, cellBytes, ...(hasItems && { items: { ...text?.bytes, ...nonZeros } }) }]
@@ -103,7 +105,7 @@ export function layOut(settled: Settled, runId?: string): Layout {
       dialect,
       skippedRows: total(confirmed, "skippedRows"),
       paddedRows: total(confirmed, "paddedRows"),
-      ...messagesAbout(settled, columns),
+      ...messagesOf(findingsAbout(settled).map(diagnosticOf)),
     },
   };
 }

@@ -1,30 +1,21 @@
 // Arranges a table as one dataset of records, and refuses what a record cannot hold.
-import type { TypedColumn, UnchunkedDataset } from "../../encodings/encoding.ts";
+import type { UnchunkedDataset } from "../../encodings/encoding.ts";
 import { ENCODINGS, nodesFor } from "../../encodings/index.ts";
 import { fieldsThatFit } from "../../hdf5/write/datatypes.ts";
-import { claimName } from "../../input/names.ts";
+import { give, refusal } from "../../job/advice.ts";
 import { ConversionError } from "../../job/errors.ts";
 import { MiB } from "../../job/limits.ts";
 import { counted, excerpt, formatBytes } from "../../job/text.ts";
+import type { SchemaColumn } from "../../schema/schema.ts";
 import { type Arrangement, columnNodes, type Extent, isFed } from "./arrangement.ts";
 
 /** `pandas.read_hdf` finds a table of this name without being given a key. */
 const PATH = "table";
 /** Readers load whole records, and PyTables buffers many. */
 const MAX_RECORD_BYTES = MiB;
-/** PyTables refuses fields with these names, or misreads the table. */
-const RESERVED_NAME = /^(_[cfgv]_|__members__$)/;
-
-function withFieldNames(columns: readonly TypedColumn[]): TypedColumn[] {
-  const taken = new Map(columns.map(({ name }) => [name, 1]));
-  return columns.map((column) => {
-    const { name, sourceName = name } = column;
-    return RESERVED_NAME.test(name) ? { ...column, name: claimName(name.slice(1), taken), sourceName } : column;
-  });
-}
 
 /** The dataset that the column would have by itself. */
-function fieldOf(column: TypedColumn, extent: Extent): UnchunkedDataset {
+function fieldOf(column: SchemaColumn, extent: Extent): UnchunkedDataset {
   const [node, ...others] = columnNodes(column.name, column, extent);
   if (node !== undefined && isFed(node) && others.length === 0) return node;
   throw new ConversionError(
@@ -33,7 +24,7 @@ function fieldOf(column: TypedColumn, extent: Extent): UnchunkedDataset {
   );
 }
 
-function checkCount(columns: readonly TypedColumn[]): void {
+function checkCount(columns: readonly SchemaColumn[]): void {
   const fitting = fieldsThatFit(columns.map(({ name }) => name));
   if (fitting === columns.length) return;
   throw new ConversionError(
@@ -53,21 +44,18 @@ function checkWidth(fields: readonly UnchunkedDataset[]): void {
 }
 
 /** Refuses, before the file is read, what no cell can change: too many columns, or a type that was asked for. */
-export function checkProposedFields(columns: readonly TypedColumn[]): void {
+export function checkProposedFields(columns: readonly SchemaColumn[]): void {
   checkCount(columns);
   for (const column of columns) if (column.requestedType !== undefined) fieldOf(column, { rows: 0, deflate: 0 });
 }
 
 export function checkNoNuls(nuls: number): void {
   if (nuls === 0) return;
-  throw new ConversionError(
-    "input",
-    `the text has ${counted(nuls, "NUL byte")}, which a record cannot hold, since NULs pad its text; give --strings packed in place of --records`,
-  );
+  const cause = `the text has ${counted(nuls, "NUL byte")}, which a record cannot hold, since NULs pad its text`;
+  throw refusal("input", cause, [give`${{ strings: "packed", records: false }} in place of --records`]);
 }
 
-export function arrangeAsRecords(typed: readonly TypedColumn[], extent: Extent): Arrangement {
-  const columns = withFieldNames(typed);
+export function arrangeAsRecords(columns: readonly SchemaColumn[], extent: Extent): Arrangement {
   const [first, ...others] = columns;
   if (first === undefined) throw new Error("a table has no column");
   const fields = columns.map((column) => fieldOf(column, extent));
@@ -80,5 +68,5 @@ export function arrangeAsRecords(typed: readonly TypedColumn[], extent: Extent):
     { path: PATH, attributes: { ...attributes }, columns: [first, ...others], fields, ...extent },
     ENCODINGS.records,
   );
-  return { nodes, attributes: {}, members: [PATH], columns };
+  return { nodes, attributes: {}, members: [PATH] };
 }

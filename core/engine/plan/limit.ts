@@ -7,9 +7,10 @@ import { formatBytes } from "../../job/text.ts";
 import { readRange } from "../../kernel/range.ts";
 import type { RangeReport, ReadRequest, Sink } from "../../kernel/request.ts";
 import { AT_ROW } from "../../kernel/scan.ts";
-import { joinFacts } from "../columns/column-facts.ts";
-import { resolveTypes } from "../columns/storage.ts";
+import { chooseTypes } from "../../schema/decide.ts";
+import { joinFacts } from "../settle/column-facts.ts";
 import { DISCARD } from "./sampling.ts";
+import { storageFor } from "./storage.ts";
 
 /** What is read at a time, and so about how far past the last row the count reads. */
 const BLOCK_BYTES = 64 * KiB;
@@ -31,7 +32,8 @@ export async function countRows(
   const columns = request.columns.filter(
     ({ requestedType = "text" }) => settings.badRows === "skip" && requestedType !== "text",
   );
-  const { storage } = resolveTypes(joinFacts(columns.length, []), columns, settings);
+  const [asked, facts] = [{ columns, settings }, joinFacts(columns.length, [])];
+  const { storage } = storageFor(asked, chooseTypes(asked, facts), facts);
   const report = await readRange(
     text,
     { table, columns, storage, settings, maxRows, maxRowBytes, blockBytes: BLOCK_BYTES },

@@ -2,7 +2,6 @@
 // of its start is kept that a plan, given only that, finds the same dialect and the same rows as in the whole.
 
 import { firstBytes } from "../../input/bytes/unpack.ts";
-import { chooseColumns } from "../../input/columns.ts";
 import { type Corrections, withCorrection } from "../../input/rows/corrections.ts";
 import { CR, LF } from "../../input/rows/syntax.ts";
 import { type Sniffed, sniff } from "../../input/sniff/sniff.ts";
@@ -12,6 +11,7 @@ import { KiB, MAX_ROW_BYTES } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
 import { type Source, slice } from "../../job/source.ts";
 import { viewGroup } from "../../kernel/row-groups.ts";
+import { chooseColumns } from "../../schema/request.ts";
 import { countRows } from "./limit.ts";
 import { DISCARD } from "./sampling.ts";
 

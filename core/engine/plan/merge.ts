@@ -6,6 +6,8 @@ import { type Corrections, joinCorrections, withCorrection } from "../../input/r
 import { hasHeaderInEveryPart, isEmptyFile, modelOf, sniffLike } from "../../input/sniff/alike.ts";
 import { judgeHeader } from "../../input/sniff/header/header.ts";
 import { type ReadHead, type Sniffed, sniff } from "../../input/sniff/sniff.ts";
+import { act, give, worded } from "../../job/advice.ts";
+import { finding, present } from "../../job/diagnostics.ts";
 import { ConversionError } from "../../job/errors.ts";
 import type { Settings } from "../../job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../job/text.ts";
@@ -29,7 +31,7 @@ const SAMPLED_PARTS = 16;
 /** In a merge, puts the file's name in front of an error's message. */
 export function about(name: string, error: unknown, isMerge: boolean): unknown {
   if (!isMerge || !(error instanceof ConversionError)) return error;
-  return new ConversionError(error.kind, `${printable(name)}: ${error.message}`, error.line);
+  return new ConversionError(error.kind, `${printable(name)}: ${error.message}`, error.line, error.remedies);
 }
 
 const openingCells = ({ names, firstRows }: Sniffed): readonly string[] => names ?? firstRows[0] ?? [];
@@ -110,17 +112,23 @@ function withHeaderMessages({ sniffed }: SniffedPart, parts: readonly SniffedPar
   const lacking = sniffed.names ? parts.filter((part) => !part.sniffed.names) : [];
   const doubtful = parts.filter(({ isDoubtful }) => isDoubtful).map(({ name }) => name);
   const note = `its header also serves for ${counted(lacking.length, "part")} with none: ${listed(lacking.map(({ name }) => name))}`;
-  const remedy = `give --header with --columns if each part has a header${sniffed.names ? "" : ", or --no-header to confirm"}`;
-  const warning = `the first row of ${listed(doubtful)} was taken as data, a close call; ${remedy}`;
+  const doubt = `the first row of ${listed(doubtful)} was taken as data, a close call`;
+  const columns = nameColumns(sniffed, {}).map(({ name }) => name);
+  const advice = [
+    worded("--header with --columns if each part has a header", { header: true, columns }),
+    !sniffed.names && give`${{ header: false }} to confirm`,
+  ];
   const unlike = parts.filter(
     ({ sniffed: own }) => own.names && !isDeepStrictEqual(own.headerLines, sniffed.headerLines),
   );
-  const lost = `its header lines are the ones kept, but they differ in ${listed(unlike.map(({ name }) => name))}; convert such parts apart if their units differ`;
-  return {
-    ...sniffed,
-    notes: lacking.length > 0 ? [...sniffed.notes, note] : sniffed.notes,
-    warnings: [...sniffed.warnings, ...(doubtful.length > 0 ? [warning] : []), ...(unlike.length > 0 ? [lost] : [])],
-  };
+  const lost = `its header lines are the ones kept, but they differ in ${listed(unlike.map(({ name }) => name))}`;
+  const findings = present([
+    ...sniffed.findings,
+    lacking.length > 0 && finding("shared-header", note),
+    doubtful.length > 0 && finding("doubtful-header", doubt, advice),
+    unlike.length > 0 && finding("header-lines-differ", lost, [act`convert such parts apart if their units differ`]),
+  ]);
+  return { ...sniffed, findings };
 }
 
 /** The parts up to the first that has more than one line, less the empty ones. */

@@ -1,25 +1,29 @@
 // The first step: propose a dialect and types from samples, and cut the text into ranges.
 
-import type { TypedColumn } from "../../encodings/encoding.ts";
 import { type ByteFormat, firstBytes } from "../../input/bytes/unpack.ts";
-import { type Column, chooseColumns } from "../../input/columns.ts";
-import { withImpliedMatrix } from "../../input/implied-matrix.ts";
 import { joinCorrections } from "../../input/rows/corrections.ts";
 import { withoutClosingBlanks } from "../../input/rows/syntax.ts";
 import type { ReadHead, Sniffed } from "../../input/sniff/sniff.ts";
 import { type Footer, readFooter } from "../../input/sniff/surroundings/footer.ts";
+import { checkCombination } from "../../job/check-settings.ts";
 import { ConversionError } from "../../job/errors.ts";
 import { KiB, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
-import { checkCombination, type Settings } from "../../job/settings.ts";
+import type { Settings } from "../../job/settings.ts";
 import { bufferSource, type Source, section, slice } from "../../job/source.ts";
 import type { Range, ReadRequest } from "../../kernel/request.ts";
-import { joinFacts } from "../columns/column-facts.ts";
-import { resolveTypes } from "../columns/storage.ts";
+import type { SchemaRequest } from "../../schema/decide.ts";
+import { chooseTypes, schemaOf } from "../../schema/decide.ts";
+import { withImpliedMatrix } from "../../schema/implied-matrix.ts";
+import { chooseColumns, mayBePair } from "../../schema/request.ts";
+import type { Column } from "../../schema/schema.ts";
 import { checkProposedFields } from "../layout/records.ts";
+import { joinFacts } from "../settle/column-facts.ts";
 import { RowLimit } from "./limit.ts";
 import { about, partsToSample, sniffParts } from "./merge.ts";
 import { HEAD_SAMPLE_BYTES, type Sample, sampleCells } from "./sampling.ts";
+import type { Storage } from "./storage.ts";
+import { storageFor } from "./storage.ts";
 
 export { about };
 
@@ -55,10 +59,8 @@ export interface InputTable extends Sniffed, Omit<Input, "text"> {
 }
 
 /** Plain data, which can be stored as JSON or sent to a thread. There are several tables only in a merge. */
-export interface Plan extends Omit<ReadRequest, "table" | "matrices"> {
+export interface Plan extends Omit<ReadRequest, "table" | keyof Storage>, SchemaRequest, Storage {
   readonly tables: readonly InputTable[];
-  /** The types that the samples suggest, or that an earlier round has found. */
-  readonly proposedTypes: ReturnType<typeof resolveTypes>["types"];
   /** Bytes of shard for each byte of text, as the samples suggest. */
   readonly growth: number;
   /** In all tables, as the samples suggest. Of a streamed table, only the sampled rows count. */
@@ -100,19 +102,6 @@ async function endOfRows(text: Source, { width, syntax, dataStart }: Sniffed): P
     const kept = withoutClosingBlanks(await slice(text, start, text.size), syntax);
     if (kept > 3 || start < dataStart || start === 0) return start + kept;
   }
-}
-
-/** The columns with the types that the samples propose. The sizes of their text are not known yet. */
-export function proposedColumns({ columns, proposedTypes }: Plan): TypedColumn[] {
-  return columns.map((column, index) => ({
-    index,
-    type: required(proposedTypes[index], "a column's type"),
-    longest: 0,
-    textBytes: 0,
-    nonZeros: 0,
-    // Spread first, each copy would get a hidden class of its own, which slows a wide table.
-    ...column,
-  }));
 }
 
 export function cut(start: number, end: number, shardBytes: number): Range[] {
@@ -177,15 +166,13 @@ export async function makePlan(
     if (sampled.has(index) || limited !== undefined)
       samples.push({ size, ...(await sampleCells(section(source, 0, size), { ...request, table })) });
   }
-  const { types, storage } = resolveTypes(
-    joinFacts(
-      columns.length,
-      samples.flatMap(({ reports }) => reports),
-    ),
-    columns,
-    settings,
+  const facts = joinFacts(
+    columns.length,
+    samples.flatMap(({ reports }) => reports),
   );
-  const growth = Math.max(...samples.map((sample) => sample.growthWith(storage)));
+  const asked = { ...request, mayBePair: sniffed.every((table) => mayBePair(table, settings)) };
+  const kept = storageFor(asked, chooseTypes(asked, facts), facts);
+  const growth = Math.max(...samples.map((sample) => sample.growthWith(kept.storage)));
 
   const tables = sniffed.map(({ text, ...table }, index): InputTable => {
     const { size: sampledSize, ...end } = required(ends[index], "a table's end");
@@ -209,7 +196,7 @@ export async function makePlan(
   const sampledRows = samples.reduce((sum, { size, rowsPerByte }) => sum + size * rowsPerByte, 0);
   const bytesOf = (texts: readonly { size: number }[]): number => texts.reduce((sum, { size }) => sum + size, 0);
   const estimatedRows = Math.round((sampledRows * bytesOf(ends)) / Math.max(1, bytesOf(samples)));
-  const plan = { ...request, tables, storage, proposedTypes: types, growth, estimatedRows };
-  if (settings.records) checkProposedFields(proposedColumns(plan));
+  const plan = { ...asked, ...kept, tables, growth, estimatedRows };
+  if (settings.records) checkProposedFields(schemaOf(plan, plan.proposed).columns);
   return plan;
 }

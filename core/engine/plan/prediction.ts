@@ -4,11 +4,12 @@ import { isDeepStrictEqual } from "node:util";
 import type { FedDataset } from "../../encodings/encoding.ts";
 import { writerOf } from "../../encodings/index.ts";
 import { ConversionError } from "../../job/errors.ts";
+import { schemaOf } from "../../schema/decide.ts";
 import { isFed } from "../layout/arrangement.ts";
 import { chunking } from "../layout/chunking.ts";
 import { arrange } from "../layout/datasets.ts";
 import { datasetsOf, type Layout } from "../layout/layout.ts";
-import { type Plan, proposedColumns } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 
 /** However few rows the samples suggest, chunks are sized as for a table of at least this many. */
 const FEWEST_ROWS = 2 ** 20;
@@ -16,9 +17,11 @@ const FEWEST_ROWS = 2 ** 20;
 /** Returns undefined unless every cell's position in the file follows from its row number alone. */
 export function predictDatasets(plan: Plan): FedDataset[] | undefined {
   try {
-    const datasets = arrange(plan, proposedColumns(plan), Math.max(FEWEST_ROWS, plan.estimatedRows)).nodes.filter(
-      isFed,
-    );
+    const datasets = arrange(
+      plan,
+      schemaOf(plan, plan.proposed),
+      Math.max(FEWEST_ROWS, plan.estimatedRows),
+    ).nodes.filter(isFed);
     const isPredictable = datasets.every(({ feed, deflate }) => writerOf(feed).needsOnlyRowNumber && deflate === 0);
     return isPredictable ? datasets.map(chunking(datasets)) : undefined;
   } catch (error) {

@@ -1,6 +1,5 @@
 // Reads a few places in a table to propose its types. A wrong proposal costs time, and never a value.
 
-import type { Column } from "../../input/columns.ts";
 import { TYPES } from "../../job/column-types.ts";
 import { KiB, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
@@ -9,6 +8,7 @@ import { AS_BYTES, AS_REFERENCE } from "../../kernel/assembly/codes.ts";
 import { readRange } from "../../kernel/range.ts";
 import type { Range, RangeReport, ReadRequest, Sink } from "../../kernel/request.ts";
 import { bytesPerRow, isBytes } from "../../kernel/row-groups.ts";
+import type { Column } from "../../schema/schema.ts";
 
 export const HEAD_SAMPLE_BYTES = 256 * KiB;
 const SPOTS = 8;

@@ -2,9 +2,12 @@
 
 import type { Correction } from "../../input/rows/corrections.ts";
 import { describeRowError } from "../../input/rows/row-errors.ts";
+import type { ColumnType } from "../../job/column-types.ts";
 import type { ConversionError } from "../../job/errors.ts";
+import type { Remedy } from "../../job/settings.ts";
 import type { RangeReport } from "../../kernel/request.ts";
-import type { InputTable } from "../plan/plan.ts";
+import { retyped } from "../../schema/request.ts";
+import type { InputTable, Plan } from "../plan/plan.ts";
 import type { ShardReport } from "../shard/shard.ts";
 
 export interface ConfirmedShard {
@@ -20,8 +23,14 @@ export type Chain =
   | { readonly is: "misread"; readonly correction: Correction }
   | { readonly is: "refused"; readonly error: ConversionError };
 
-export function followChain(table: InputTable, reports: readonly (ShardReport | undefined)[]): Chain {
+export function followChain(
+  { columns, settings }: Plan,
+  table: InputTable,
+  reports: readonly (ShardReport | undefined)[],
+): Chain {
   if (table.isStreamed && table.ranges.length === 0) return { is: "unread" };
+  const retype = (at: number, type: ColumnType): Remedy[] =>
+    columns.filter(({ position }) => position === at).flatMap((column) => retyped(column, type, settings));
   const confirmed: ConfirmedShard[] = [];
   let [cursor, linesBefore] = [table.dataStart, table.dataLine - 1];
   let error: ConversionError | undefined;
@@ -39,7 +48,10 @@ export function followChain(table: InputTable, reports: readonly (ShardReport | 
     if (report.correction)
       return { is: "misread", correction: { ...report.correction, line: linesBefore + report.correction.line } };
     if (report.rowError)
-      error ??= describeRowError({ ...report.rowError, line: linesBefore + report.rowError.line }, table);
+      error ??= describeRowError(
+        { ...report.rowError, line: linesBefore + report.rowError.line },
+        { ...table, retype },
+      );
     if (report.stopped) break;
     confirmed.push({ range, report, linesBefore });
     cursor = report.end;

@@ -2,42 +2,46 @@
 
 import { skipFooterFrom } from "../../input/rows/remedies.ts";
 import type { Footer } from "../../input/sniff/surroundings/footer.ts";
-import { ConversionError } from "../../job/errors.ts";
+import { act, give, refusal } from "../../job/advice.ts";
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding, present } from "../../job/diagnostics.ts";
 import { counted, excerpt } from "../../job/text.ts";
 import type { InputTable } from "../plan/plan.ts";
 import { type ConfirmedShard, total } from "./chain.ts";
 
-type Messages = readonly (string | false)[];
+type Findings = readonly (Finding | false)[];
 
-function footerNotes({ lines, text, hasCtrlZ, hasStrayLf }: Footer): Messages {
+function footerNotes({ lines, text, hasCtrlZ, hasStrayLf }: Footer): Findings {
   const which = lines === 1 ? "line" : counted(lines, "line");
   return [
-    lines > 0 && `skipped the last ${which}, below the table (${excerpt(text, 40)})`,
-    hasCtrlZ && "skipped the Ctrl-Z that closes the file",
-    hasStrayLf && "skipped the LF that closes the file, whose lines end in CR",
+    lines > 0 && finding("footer", `skipped the last ${which}, below the table (${excerpt(text, 40)})`),
+    hasCtrlZ && finding("closing-mark", "skipped the Ctrl-Z that closes the file"),
+    hasStrayLf && finding("closing-mark", "skipped the LF that closes the file, whose lines end in CR"),
   ];
 }
 
-function footerWarnings({ lines, text, statedRows }: Footer, rows: number): Messages {
+function footerWarnings({ lines, text, statedRows }: Footer, rows: number, line: number): Findings {
   if (statedRows === undefined) return [];
   const last = `the last line (${excerpt(text, 40)})`;
-  if (lines === 0)
-    return [`${last} looks like a count, but was kept as a row; give --skip-footer 1, or --skip-footer 0 to confirm`];
-  return [
-    statedRows !== rows &&
-      `${last} disagrees with the ${counted(rows, "row")} above it; check that the file is whole, or give --skip-footer 1 to confirm`,
-  ];
+  if (lines === 0) {
+    const advice = [give`${{ skipFooter: 1 }}`, give`${{ skipFooter: 0 }} to confirm`];
+    return [finding("possible-footer", `${last} looks like a count, but was kept as a row`, advice, { line })];
+  }
+  const advice = [act`check that the file is whole`, give`${{ skipFooter: 1 }} to confirm`];
+  const cause = `${last} disagrees with the ${counted(rows, "row")} above it`;
+  return [statedRows !== rows && finding("row-count-differs", cause, advice, { line })];
 }
 
 /** Throws if a GCT has fewer rows than it declares. */
-function gctWarnings({ gct, names, headerLines, footer }: InputTable, rows: number): Messages {
+function gctWarnings({ gct, names, headerLines, footer }: InputTable, rows: number): Findings {
   if (gct === undefined) return [];
   const found = rows + headerLines.length - gct.sampleRows - (names ? 0 : 1);
   const difference = `the GCT declares ${counted(gct.rows, "row")}, but has ${Math.max(0, found)}`;
-  const remedy = `give --skip-lines ${gct.line} to take the rows as they are`;
+  const takeAsIs = give`${{ skipLines: gct.line }} to take the rows as they are`;
   if (found + (footer ? footer.lines : 0) < gct.rows)
-    throw new ConversionError("input", `${difference}, so it may be cut short; fetch it again, or ${remedy}`);
-  return [found > gct.rows && `${difference}; mend line ${gct.line}, or ${remedy}`];
+    throw refusal("input", `${difference}, so it may be cut short`, [act`fetch it again`, takeAsIs]);
+  const { line } = gct;
+  return [found > gct.rows && finding("row-count-differs", difference, [act`mend line ${line}`, takeAsIs], { line })];
 }
 
 /** The number of the file's last line that is not empty. */
@@ -49,11 +53,14 @@ function lastLineAfter({ dataLine, width, footer }: InputTable, confirmed: reado
   return footer.lines > 0 ? lastOfRows + footer.emptyLines + footer.lines : lastOfRows;
 }
 
-function secondHeaderWarning({ secondHeaderAt }: InputTable, lastLine: number): string | false {
-  return (
-    secondHeaderAt !== undefined &&
-    `line ${secondHeaderAt} looks like the header of a second table, but was kept as a row; give ${skipFooterFrom(secondHeaderAt, { lastLine })} to keep only the rows above, or --skip-footer 0 to confirm`
-  );
+function secondHeaderWarning({ secondHeaderAt: line }: InputTable, lastLine: number): Finding | false {
+  if (line === undefined) return false;
+  const advice = [
+    give`${skipFooterFrom(line, { lastLine })} to keep only the rows above`,
+    give`${{ skipFooter: 0 }} to confirm`,
+  ];
+  const cause = `line ${line} looks like the header of a second table, but was kept as a row`;
+  return finding("second-table", cause, advice, { line });
 }
 
 /** The table, with its last line and the warnings and notes about its end. */
@@ -61,15 +68,11 @@ export function withEnding(table: InputTable, confirmed: readonly ConfirmedShard
   if (table.isLimited) return table;
   const { footer, lastLine = lastLineAfter(table, confirmed) } = table;
   const rows = total(confirmed, "rows") + total(confirmed, "skippedRows");
-  const warnings = [
+  const findings = present([
+    ...table.findings,
     secondHeaderWarning(table, lastLine),
-    ...(footer ? footerWarnings(footer, rows) : []),
+    ...(footer ? [...footerWarnings(footer, rows, lastLine), ...footerNotes(footer)] : []),
     ...gctWarnings(table, rows),
-  ];
-  return {
-    ...table,
-    lastLine,
-    warnings: [...table.warnings, ...warnings.filter((warning) => warning !== false)],
-    notes: [...table.notes, ...(footer ? footerNotes(footer) : []).filter((note) => note !== false)],
-  };
+  ]);
+  return { ...table, lastLine, findings };
 }

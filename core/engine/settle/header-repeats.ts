@@ -3,7 +3,7 @@
 import { readCell, valueRules } from "../../input/cells/cell.ts";
 import { TEXT } from "../../input/cells/traits.ts";
 import type { Correction } from "../../input/rows/corrections.ts";
-import type { ColumnType } from "../../job/column-types.ts";
+import type { TypeChoice } from "../../schema/schema.ts";
 import type { InputTable, Plan } from "../plan/plan.ts";
 import { type ConfirmedShard, firstLine } from "./chain.ts";
 
@@ -12,12 +12,14 @@ export function doubtfulRepeat(
   { columns, settings }: Plan,
   { repeats }: InputTable,
   confirmed: readonly ConfirmedShard[],
-  types: readonly ColumnType[],
+  choices: readonly TypeChoice[],
 ): Correction | undefined {
   const line = firstLine(confirmed, "firstHeaderRepeatLine");
   if (line === undefined || !repeats?.areSkipped || !repeats.fitsAsRow || settings.concatenated) return undefined;
   const rules = valueRules(settings);
   const isText = (name = ""): boolean => (readCell(name, rules).traits & TEXT) !== 0;
-  const isNoRow = columns.some(({ position }, index) => types[index] !== "text" && isText(repeats.cells[position]));
+  const isNoRow = columns.some(
+    ({ position }, index) => choices[index]?.type !== "text" && isText(repeats.cells[position]),
+  );
   return isNoRow ? undefined : { kind: "repeatIsData", line };
 }

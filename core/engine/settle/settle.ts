@@ -4,13 +4,14 @@ import { type Correction, withCorrection } from "../../input/rows/corrections.ts
 import { required } from "../../job/required.ts";
 import type { Range } from "../../kernel/request.ts";
 import { AT_ROW } from "../../kernel/scan.ts";
-import { firstExamples, joinFacts } from "../columns/column-facts.ts";
-import { joinValues, type OpenCells } from "../columns/distinct-values.ts";
-import { resolveTypes } from "../columns/storage.ts";
+import { chooseTypes, schemaOf } from "../../schema/decide.ts";
 import { type Layout, layOut } from "../layout/layout.ts";
 import { about, type EarlierResult, type InputTable, type Plan } from "../plan/plan.ts";
+import { storageFor } from "../plan/storage.ts";
+import { joinValues, type OpenCells } from "../shard/distinct-values.ts";
 import type { ShardReport } from "../shard/shard.ts";
-import { type ConfirmedShard, followChain } from "./chain.ts";
+import { type ConfirmedShard, followChain, total } from "./chain.ts";
+import { firstExamples, joinFacts } from "./column-facts.ts";
 import { withEnding } from "./ending.ts";
 import { doubtfulRepeat } from "./header-repeats.ts";
 
@@ -82,7 +83,7 @@ export async function settle<Report extends ShardReport>(
   replan: (known: readonly EarlierResult[]) => Promise<Plan>,
   openCells: (report: Report) => OpenCells,
   runId?: string,
-): Promise<Round<Report> | { readonly layout: Layout; readonly types: Plan["proposedTypes"] }> {
+): Promise<Round<Report> | { readonly layout: Layout; readonly proposed: Plan["proposed"] }> {
   const { plan } = round;
   const tables = [...plan.tables];
   const reports = tables.map((_, index) => round.reports[index] ?? []);
@@ -103,7 +104,7 @@ export async function settle<Report extends ShardReport>(
       if (ranges) restart({ ranges, isScanning: false });
       continue;
     }
-    const chain = followChain(table, reports[index] ?? []);
+    const chain = followChain(plan, table, reports[index] ?? []);
     if (chain.is === "whole") confirmed.push(chain.confirmed);
     if (chain.is === "misread") remember(index, table, chain.correction);
     // The first file's error comes first, however the shards were timed.
@@ -135,14 +136,15 @@ export async function settle<Report extends ShardReport>(
     confirmed.flat().map(({ report }) => report),
     examples,
   );
-  const { types, storage } = resolveTypes(facts, plan.columns, plan.settings);
+  const choices = chooseTypes(plan, facts);
+  const kept = storageFor(plan, choices, facts);
   for (const [index, table] of tables.entries()) {
-    const correction = doubtfulRepeat(plan, table, required(confirmed[index], "a table's shards"), types);
+    const correction = doubtfulRepeat(plan, table, required(confirmed[index], "a table's shards"), choices);
     if (correction) remember(index, table, correction);
   }
   if (hasCorrections()) return replanned(next, await replan(known));
-  if (!isDeepStrictEqual(storage, plan.storage))
-    return { plan: { ...plan, storage, proposedTypes: types, tables: tables.map(unread) }, reports: [] };
+  if (!isDeepStrictEqual(kept.storage, plan.storage))
+    return { plan: { ...plan, ...kept, tables: tables.map(unread) }, reports: [] };
   const listed = confirmed.flatMap((own, table) =>
     own.flatMap(({ range }) => {
       const report: Report = required(reports[table]?.[range], "a confirmed shard's report");
@@ -152,5 +154,9 @@ export async function settle<Report extends ShardReport>(
     }),
   );
   const categories = await joinValues(plan, listed);
-  return { layout: layOut({ plan: { ...plan, tables: ended }, confirmed, facts, types, categories }, runId), types };
+  const schema = schemaOf(plan, choices, { rows: total(confirmed.flat(), "rows"), facts, categories });
+  return {
+    layout: layOut({ plan: { ...plan, tables: ended }, confirmed, facts, schema }, runId),
+    proposed: kept.proposed,
+  };
 }

@@ -3,9 +3,8 @@ import { type Source, section } from "../../job/source.ts";
 import { readRange } from "../../kernel/range.ts";
 import type { Range, Sink } from "../../kernel/request.ts";
 import { scanRange } from "../../kernel/scan.ts";
-import { type ListedReport, withValueList } from "../columns/distinct-values.ts";
-import { matricesOf } from "../layout/matrices.ts";
 import type { InputTable, Plan } from "../plan/plan.ts";
+import { type ListedReport, withValueList } from "./distinct-values.ts";
 
 export interface ScanReport {
   /** The state at the range's end, for each state at its start. */
@@ -23,7 +22,7 @@ export async function runShard(
   sink: Sink,
 ): Promise<ShardReport> {
   if (table.isScanning) return { states: await scanRange(text, table.syntax, range.from, range.to) };
-  const request = { ...plan, table, matrices: matricesOf(plan) };
+  const request = { ...plan, table };
   const rows = table.isStreamed ? text : section(text, 0, table.size);
   return withValueList(plan, sink, (own) => readRange(rows, request, range, own));
 }

@@ -1,13 +1,17 @@
 // With no --matrix, anndata's X takes every column of numbers. These warnings say where that is likely to be a column
 // too many or too few, and name the --matrix that would be right.
 
-import { showName } from "../../input/cells/column-messages.ts";
 import { FRACTION } from "../../input/cells/traits.ts";
-import type { Column } from "../../input/columns.ts";
-import { forShell } from "../../job/text.ts";
+import { give } from "../../job/advice.ts";
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding } from "../../job/diagnostics.ts";
+import type { Remedy } from "../../job/settings.ts";
+import type { JudgedColumn } from "../../schema/facts.ts";
+import type { Column, Schema } from "../../schema/schema.ts";
+import { showName } from "../../schema/wording.ts";
 import type { Plan } from "../plan/plan.ts";
+import { aboutColumn } from "./columns.ts";
 import { fewStraysIn } from "./stray-warnings.ts";
-import type { SettledColumn } from "./warnings.ts";
 
 /** Words that name a fact about a row, such as a gene's length, and never a sample. */
 const ANNOTATION =
@@ -25,7 +29,7 @@ function isAnnotation({ name }: Column): boolean {
 }
 
 /** The columns as `--matrix` takes them, such as `2-2,7-12`. Ranges are used even for one column, since a name can be `2`. */
-function asRanges(columns: readonly SettledColumn[]): string {
+function asRanges(columns: readonly JudgedColumn[]): string {
   const ranges: [first: number, last: number][] = [];
   for (const { column } of columns) {
     const range = ranges.at(-1);
@@ -35,14 +39,15 @@ function asRanges(columns: readonly SettledColumn[]): string {
   return ranges.map(([first, last]) => `${first}-${last}`).join(",");
 }
 
-const matrixOf = (columns: readonly SettledColumn[], typeSuffix = ""): string =>
-  `--matrix ${forShell(`X=${asRanges(columns)}${typeSuffix}`)}`;
+const matrixOf = (columns: readonly JudgedColumn[], typeSuffix = ""): Remedy => ({
+  matrix: [`X=${asRanges(columns)}${typeSuffix}`],
+});
 
 /** The first doubt about X's columns: what is odd, and the column that may not belong. */
 function doubtfulMember(
-  columns: readonly SettledColumn[],
-  x: readonly SettledColumn[],
-): [why: string, suspects: SettledColumn[]] | undefined {
+  columns: readonly JudgedColumn[],
+  x: readonly JudgedColumn[],
+): [why: string, suspects: JudgedColumn[]] | undefined {
   const [first, ...others] = x;
   if (first === undefined) return undefined;
   const named = x.filter(({ column }) => isAnnotation(column));
@@ -59,24 +64,25 @@ function doubtfulMember(
     : undefined;
 }
 
-/** @param stored the columns as the output holds them */
 export function anndataWarnings(
   { settings }: Plan,
-  columns: readonly SettledColumn[],
-  stored: readonly Column[],
+  columns: readonly JudgedColumn[],
+  schema: Schema,
   rows: number,
-): string[] {
+): Finding[] {
   if (!settings.anndata || settings.matrix?.length) return [];
-  const inX = new Set(stored.flatMap(({ matrix, position }) => (matrix ? [position] : [])));
-  const isInX = ({ column }: SettledColumn): boolean => inX.has(column.position);
+  const inX = new Set(schema.columns.flatMap(({ matrix, position }) => (matrix ? [position] : [])));
+  const isInX = ({ column }: JudgedColumn): boolean => inX.has(column.position);
   const x = columns.filter(isInX);
-  const warnings: string[] = [];
+  const warnings: Finding[] = [];
 
   const [why, suspects = []] = doubtfulMember(columns, x) ?? [];
   const suspected = new Set(suspects);
   const samples = x.filter((column) => !suspected.has(column));
-  const leaveOut = samples.length > 0 ? `${matrixOf(samples)} to leave out such columns, or ` : "";
-  if (why) warnings.push(`${why}; give ${leaveOut}${matrixOf(x)} to confirm`);
+  const confirm = give`${matrixOf(x)} to confirm`;
+  const leaveOut = samples.length > 0 && give`${matrixOf(samples)} to leave out such columns`;
+  if (why)
+    warnings.push(finding("anndata-extra-column", why, [leaveOut, confirm], { column: suspects[0]?.column.name }));
 
   const firstSample = samples[0] ? columns.indexOf(samples[0]) : -1;
   const left = columns.filter((column, at) => {
@@ -87,11 +93,14 @@ export function anndataWarnings(
   if (left[0]) {
     const frame = settings.transpose ? "var" : "obs";
     const all = [...samples, ...left].sort((a, b) => a.column.position - b.column.position);
-    const because = left.every(({ type }) => type === "int64")
-      ? `float64 would round its integers; give ${matrixOf(all, ":float64")} to allow that`
-      : `not all its cells are numbers; give ${matrixOf(all)}, with --null for any cell that means a missing number`;
+    const [because, advice] = left.every(({ type }) => type === "int64")
+      ? ["float64 would round its integers", give`${matrixOf(all, ":float64")} to allow that`]
+      : ["not all its cells are numbers", give`${matrixOf(all)}, with --null for any cell that means a missing number`];
     warnings.push(
-      `column ${showName(left[0].column)} went into ${frame} and not X, since ${because}, or ${matrixOf(x)} to confirm`,
+      aboutColumn("anndata-missing-column", left[0].column, `went into ${frame} and not X, since ${because}`, [
+        advice,
+        confirm,
+      ]),
     );
   }
   return warnings;

@@ -1,15 +1,19 @@
 // Warns of columns that a few cells keep from being numbers, and says what those cells are likely to be.
 
-import { type ColumnMessage, flagFor, showExample, summarize } from "../../input/cells/column-messages.ts";
 import { LEADING_ZERO, MAX_NEAR_NUMBERS, STRAY, UNDERFLOW } from "../../input/cells/details.ts";
 import { EXAMPLE_CHARACTERS, exampleOf } from "../../input/cells/facts.ts";
 import { isChromosome, PLACEHOLDER } from "../../input/cells/strays.ts";
 import { skipFooterFrom } from "../../input/rows/remedies.ts";
+import type { Advice } from "../../job/advice.ts";
+import { act, give } from "../../job/advice.ts";
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding } from "../../job/diagnostics.ts";
 import { required } from "../../job/required.ts";
-import { counted, forShell, printable } from "../../job/text.ts";
-import type { PlacedExample } from "../columns/column-facts.ts";
+import { counted, printable } from "../../job/text.ts";
+import type { JudgedColumn, PlacedExample } from "../../schema/facts.ts";
+import { showExample, typeSetting } from "../../schema/wording.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { SettledColumn } from "./warnings.ts";
+import { aboutColumn, firstFew } from "./columns.ts";
 
 /** The share of a column's filled cells that may be strays, and the share where the first one looks like a placeholder. */
 const FEW = 1 / 4;
@@ -20,7 +24,7 @@ const LONGEST_FOOTER = 5;
 const FEWEST_ROWS = 3;
 
 /** The first stray of a column that holds numbers but for a few. */
-export function fewStraysIn({ column, type, facts }: SettledColumn, rows: number): PlacedExample | undefined {
+export function fewStraysIn({ column, type, facts }: JudgedColumn, rows: number): PlacedExample | undefined {
   const stray = exampleOf(facts, STRAY);
   const isPlainlyText = facts.details & LEADING_ZERO || facts.nearNumbers > MAX_NEAR_NUMBERS;
   if (stray === undefined || type !== "text" || column.requestedType !== undefined || isPlainlyText) return undefined;
@@ -29,7 +33,7 @@ export function fewStraysIn({ column, type, facts }: SettledColumn, rows: number
 }
 
 /** The row on which all the columns that have held numbers so far turn to text at once, if there are several. */
-function turningRow(columns: readonly SettledColumn[]): PlacedExample | undefined {
+function turningRow(columns: readonly JudgedColumn[]): PlacedExample | undefined {
   const inferred = columns.filter(({ column }) => column.requestedType === undefined);
   if (inferred.some(({ type }) => type !== "text")) return undefined;
   const turns = inferred
@@ -44,9 +48,9 @@ function turningRow(columns: readonly SettledColumn[]): PlacedExample | undefine
 }
 
 /** The `--skip-footer` that drops a cell's line and all after it. */
-function skipFooterAt({ table, line }: PlacedExample, tables: Plan["tables"]): string {
+function skipFooterAt({ table, line }: PlacedExample, tables: Plan["tables"]): Advice {
   const flag = skipFooterFrom(line, required(tables[table], "an example's table"));
-  return tables.length > 1 ? `${flag} (which cuts as many lines off every part)` : flag;
+  return tables.length > 1 ? give`${flag} (which cuts as many lines off every part)` : flag;
 }
 
 /** Whether a column's strays are all in the lines that the sniffer's own warning calls more of the header. */
@@ -57,51 +61,45 @@ function areHeaderLines({ table, line }: PlacedExample, strays: number, tables: 
   return line - secondHeaderLine + Math.ceil(strays / tables.length) < likelyHeaderLines;
 }
 
-function remedyFor(stray: PlacedExample, strays: number, tables: Plan["tables"]): string {
+function adviceOn(stray: PlacedExample, strays: number, tables: Plan["tables"]): Advice {
   const { text, rowsAfter, rowsBefore } = stray;
-  const asNull = `--null=${forShell(text.trim())} if it means a missing number`;
+  const asNull = give`${{ nulls: [text.trim()] }} if it means a missing number`;
   const canBeNull = text.length < EXAMPLE_CHARACTERS && printable(text) === text;
-  if (PLACEHOLDER.test(text) && canBeNull) return `give ${asNull}, or`;
+  if (PLACEHOLDER.test(text) && canBeNull) return asNull;
   const { isLimited } = required(tables[stray.table], "an example's table");
   // A cell such as `<0.01` or `(2.35)` belongs to a row, even at the very end.
   const isOddNumber = /\p{N}/u.test(text) && !/\p{L}{2}/u.test(text);
   if (!isLimited && !isOddNumber && rowsAfter < LONGEST_FOOTER && rowsBefore > rowsAfter)
-    return `give ${skipFooterAt(stray, tables)} if the table ends above that line, or`;
+    return give`${skipFooterAt(stray, tables)} if the table ends above that line`;
   const isRepeated = strays > 1 && canBeNull && !/\d/.test(text);
-  return isRepeated ? `give ${asNull}, or` : "mend such cells, or give";
+  return isRepeated ? asNull : act`mend such cells`;
 }
 
-function aboutColumn(
-  settled: SettledColumn,
-  rows: number,
-  tables: Plan["tables"],
-  secondTableLine?: number,
-): ColumnMessage[] {
+function whyText(settled: JudgedColumn, rows: number, tables: Plan["tables"], secondTableLine?: number): Finding[] {
   const { column, type, facts } = settled;
-  const confirm = (): string => `${flagFor(column, "text")} to confirm`;
+  const confirm = (): Advice => give`${typeSetting(column, "text")} to confirm`;
   const stray = fewStraysIn(settled, rows);
   const isToldOf = (first: PlacedExample): boolean =>
     (first.line === secondTableLine && facts.strays === 1) || areHeaderLines(first, facts.strays, tables);
   if (stray && !isToldOf(stray)) {
     const others = facts.strays > 1 ? ` and ${counted(facts.strays - 1, "other cell")}` : "";
-    const text = `stayed text because of ${showExample(stray)}${others}; ${remedyFor(stray, facts.strays, tables)} ${confirm()}`;
-    return [{ kind: "strays", column, text }];
+    const text = `stayed text because of ${showExample(stray)}${others}`;
+    return [aboutColumn("stray-cells", column, text, [adviceOn(stray, facts.strays, tables), confirm()], stray)];
   }
   if (type !== "text" || (facts.details & (UNDERFLOW | STRAY)) !== UNDERFLOW) return [];
-  const why = `${showExample(exampleOf(facts, UNDERFLOW))} is too small for float64`;
-  const text = `stayed text because ${why}; give ${flagFor(column, "float64")} to store such values as 0, or ${confirm()}`;
-  return [{ kind: "underflow", column, text }];
+  const tiny = exampleOf(facts, UNDERFLOW);
+  const text = `stayed text because ${showExample(tiny)} is too small for float64`;
+  const advice = [give`${typeSetting(column, "float64")} to store such values as 0`, confirm()];
+  return [aboutColumn("too-small-for-float64", column, text, advice, tiny)];
 }
 
-export function strayWarnings({ tables }: Plan, columns: readonly SettledColumn[], rows: number): string[] {
+export function strayWarnings({ tables }: Plan, columns: readonly JudgedColumn[], rows: number): Finding[] {
   const turn = turningRow(columns);
   const isSecondTable = turn !== undefined && turn.rowsAfter > 0;
-  const others = summarize(
-    columns.flatMap((column) => aboutColumn(column, rows, tables, isSecondTable ? turn.line : undefined)),
-  );
+  const found = columns.flatMap((column) => whyText(column, rows, tables, isSecondTable ? turn.line : undefined));
+  const others = firstFew(found.map((each) => [each.code, each]));
   if (!isSecondTable) return others;
-  return [
-    `${showExample(turn)} seems to start a second table or a footer, so every column stayed text; split the file there, or give ${skipFooterAt(turn, tables)} to keep only the rows above`,
-    ...others,
-  ];
+  const cause = `${showExample(turn)} seems to start a second table or a footer, so every column stayed text`;
+  const advice = [act`split the file there`, give`${skipFooterAt(turn, tables)} to keep only the rows above`];
+  return [finding("second-table", cause, advice, { line: turn.line, source: turn.input }), ...others];
 }

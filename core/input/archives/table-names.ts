@@ -1,5 +1,7 @@
 // Tells by their names which of an archive's or a folder's files are tables.
 
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding, present } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
 import { SETTINGS_FILE } from "../../job/settings.ts";
 import { listed } from "../../job/text.ts";
@@ -101,11 +103,11 @@ export interface Skipped {
   readonly links: string[];
 }
 
-export function notesAbout({ documents, links }: Skipped): string[] {
-  return [
-    documents.length > 0 && `skipped what is not named like a table: ${listed(documents)}`,
-    links.length > 0 && `skipped what is a link or a special file: ${listed(links)}`,
-  ].filter((note) => note !== false);
+export function skippedFindings({ documents, links }: Skipped): Finding[] {
+  return present([
+    documents.length > 0 && finding("skipped-files", `skipped what is not named like a table: ${listed(documents)}`),
+    links.length > 0 && finding("skipped-files", `skipped what is a link or a special file: ${listed(links)}`),
+  ]);
 }
 
 const DIGITS = /\d+/g;

@@ -1,4 +1,7 @@
 // Finds the tables among an archive's members.
+
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding } from "../../job/diagnostics.ts";
 import { ConversionError } from "../../job/errors.ts";
 import { LISTED_NAMES, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
@@ -6,7 +9,7 @@ import { pieces } from "../../job/source.ts";
 import { excerpt, formatBytes, listed } from "../../job/text.ts";
 import { CR, LF } from "../rows/syntax.ts";
 import type { Archive, Member } from "./archive.ts";
-import { type Chooser, chooserFor, notesAbout, roleOf, type Skipped } from "./table-names.ts";
+import { type Chooser, chooserFor, roleOf, type Skipped, skippedFindings } from "./table-names.ts";
 
 const selectsNothing = (globs: readonly string[]): string =>
   `--member ${listed(globs)} selects no table in the archive`;
@@ -25,9 +28,9 @@ export class TableFinder {
   }
 
   /** Notes on the members that have been skipped so far. */
-  get notes(): string[] {
-    const unused = this.#unused.size > 0 ? [selectsNothing([...this.#unused.keys()])] : [];
-    return [...notesAbout(this.#skipped), ...unused];
+  get findings(): Finding[] {
+    const unused = this.#unused.size > 0 ? [finding("unused-glob", selectsNothing([...this.#unused.keys()]))] : [];
+    return [...skippedFindings(this.#skipped), ...unused];
   }
 
   /** The tables that the setting `member` selects, in the archive's order. Throws if there is none. */

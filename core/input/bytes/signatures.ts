@@ -1,4 +1,6 @@
 // What a file's first bytes say about it.
+
+import { act, refusal } from "../../job/advice.ts";
 import { ConversionError } from "../../job/errors.ts";
 import { countOf } from "../rows/syntax.ts";
 
@@ -49,9 +51,8 @@ export function refuseBinary(head: Buffer): void {
   if (what !== undefined) throw new ConversionError("input", `the file is not text but ${what}`);
   const nuls = countOf(0, head);
   if (nuls > 3 && nuls > head.length / 8) {
-    throw new ConversionError(
-      "input",
-      "the file is not UTF-8 text: it is full of NUL bytes; if it is UTF-16, give --encoding utf-16le or --encoding utf-16be",
-    );
+    throw refusal("input", "the file is not UTF-8 text: it is full of NUL bytes", [
+      act`if it is UTF-16, give ${{ encoding: "utf-16le" }} or ${{ encoding: "utf-16be" }}`,
+    ]);
   }
 }

@@ -1,24 +1,26 @@
 // The flags that could mend a bad row. Each is offered only where what is known of the row says that it can work.
 
+import type { Advice, MaybeAdvice } from "../../job/advice.ts";
+import { act, give, worded } from "../../job/advice.ts";
 import { type ColumnType, nullableOf, TYPES } from "../../job/column-types.ts";
+import type { Remedy } from "../../job/settings.ts";
 import { printable } from "../../job/text.ts";
-import type { RequestedType } from "../cells/cell.ts";
 import { fits, readCell, typeFor, valueRules } from "../cells/cell.ts";
 import { isDate, ordersFor, readTime } from "../cells/time.ts";
 import { GAP, TEXT } from "../cells/traits.ts";
+import { defaultNames } from "../names.ts";
 import { isSentence, usesNamingWord, wordsIn } from "../sniff/header/header-votes.ts";
 import type { RowError, RowErrorContext } from "./row-errors.ts";
 import { quoteOf, type Syntax, WHITESPACE } from "./syntax.ts";
 
 type WidthError = RowError & { readonly kind: "width" };
 type CellTypeError = RowError & { readonly kind: "type" };
-type Flags = readonly (string | false)[];
 
-const AS_DATA = "--quotes none if quotes are data";
-const ESCAPES = "--escapes backslash if its backslashes are escapes";
-const NO_ESCAPES = "--escapes none if backslashes are data";
-const KEEP_SPACES = "--no-skip-initial-space if a quote after a space is data";
-const SKIP = "--bad-rows skip to set such rows aside";
+const AS_DATA = give`${{ quotes: "none" }} if quotes are data`;
+const ESCAPES = give`${{ escapes: "backslash" }} if its backslashes are escapes`;
+const NO_ESCAPES = give`${{ escapes: "none" }} if backslashes are data`;
+const KEEP_SPACES = give`${{ skipInitialSpace: false }} if a quote after a space is data`;
+const SKIP = give`${{ badRows: "skip" }} to set such rows aside`;
 /** Characters that open remarks in common formats: VCF and GFF, SAM, GEO's matrices, Matrix Market. */
 const COMMENT_MARKS = ["#", "@", "!", "%"];
 /** A row error's text is cut at about this length. */
@@ -32,15 +34,14 @@ const SUMMARY = /^(grand )?(totals?|sum|mean|average)\b/i;
 /** A row's text, cut at every delimiter, whether or not it is quoted. */
 const piecesOf = (text: string, { delimiter }: Syntax): string[] =>
   delimiter === WHITESPACE ? text.trim().split(/[ \t]+/) : text.split(delimiter);
-const mendOrGive = (flags: Flags): string =>
-  `Mend the line, or give ${flags.filter((flag) => flag !== false).join(", or ")}`;
+const mendOrGive = (flags: MaybeAdvice): MaybeAdvice => [act`mend the line`, ...flags];
 const looksEscaped = (text: string, { escapes }: Syntax): boolean =>
   escapes !== "backslash" && /\\(["\t,;|]|$)/.test(text);
 
 /** `--skip-footer` for the lines from `line` on. Until all rows are read, their number is known only in a small file. */
-export function skipFooterFrom(line: number, { lastLine }: Pick<RowErrorContext, "lastLine">): string {
-  if (lastLine === undefined) return "--skip-footer with the number of lines from this one to the end";
-  return `--skip-footer ${lastLine - line + 1}`;
+export function skipFooterFrom(line: number, { lastLine }: Pick<RowErrorContext, "lastLine">): Advice {
+  if (lastLine === undefined) return give`--skip-footer with the number of lines from this one to the end`;
+  return give`${{ skipFooter: lastLine - line + 1 }}`;
 }
 
 const mayBeNearEnd = (line: number, { lastLine = line }: RowErrorContext): boolean => lastLine - line < LONGEST_FOOTER;
@@ -59,7 +60,7 @@ function opensSecondTable({ text, found, line }: WidthError, context: RowErrorCo
   return valuePositions.some((at) => at < found) || cells.filter(usesNamingWord).length * 2 >= found;
 }
 
-function quotingFlags({ text, found }: WidthError, { syntax, width, quotesAreDataAt }: RowErrorContext): Flags {
+function quotingFlags({ text, found }: WidthError, { syntax, width, quotesAreDataAt }: RowErrorContext): MaybeAdvice {
   const quotes = text.split(quoteOf(syntax)).length - 1;
   const [firstLine = ""] = text.split(syntax.newline);
   const isCut = firstLine === text && Buffer.byteLength(text) >= WHOLE_TEXT_BYTES;
@@ -69,106 +70,125 @@ function quotingFlags({ text, found }: WidthError, { syntax, width, quotesAreDat
   const isSingleQuoted =
     opensInSingleQuote >= 0 && pieces.slice(opensInSingleQuote).some((piece) => piece.endsWith("'"));
   return [
-    found > width && syntax.quoteChar === undefined && isSingleQuoted && `--quote-char "'" if single quotes wrap cells`,
+    found > width &&
+      syntax.quoteChar === undefined &&
+      isSingleQuoted &&
+      give`${{ quoteChar: "'" }} if single quotes wrap cells`,
     // An escaped delimiter makes a row too long. Only an escaped quote or line end makes one too short.
     looksEscaped(text, syntax) && (found > width || /\\("|$)/.test(text)) && ESCAPES,
     syntax.quotes !== "none" && quotes > 0 && fitsUnquoted && AS_DATA,
     quotesAreDataAt !== undefined &&
       quotes > 0 &&
       (found > width || quotes % 2 === 1) &&
-      `--quotes csv if quotes wrap cells (line ${quotesAreDataAt} showed that they are data)`,
+      give`${{ quotes: "csv" }} if quotes wrap cells (line ${quotesAreDataAt} showed that they are data)`,
   ];
 }
 
-function padFlag({ found }: WidthError, { width, names, hints }: RowErrorContext): string {
+function padFlag({ found }: WidthError, { width, names, hints }: RowErrorContext): Advice {
   // Without a header, padding makes the table as wide as its widest sampled row.
   const sampled = hints?.widest ?? width;
   const widest = Math.max(found, sampled);
-  if (widest <= (names ? width : sampled)) return "--bad-rows pad to fill short rows";
-  return `--bad-rows pad with --columns to name all ${widest} columns`;
+  if (widest <= (names ? width : sampled)) return give`${{ badRows: "pad" }} to fill short rows`;
+  const columns = defaultNames(widest).map((name, at) => names?.[at] || name);
+  return worded(`--bad-rows pad with --columns to name all ${widest} columns`, { badRows: "pad", columns });
 }
 
 /** The likeliest flag comes first. */
-function widthRemedy(rowError: WidthError, context: RowErrorContext): string {
+function widthRemedy(rowError: WidthError, context: RowErrorContext): MaybeAdvice {
   const { syntax, width, names, dataLine = 0, hints } = context;
   const { text, line, found } = rowError;
   const above = hints?.linesAboveEvenRows;
   const headerLine = context.secondTable?.line === line ? context.secondTable.headerLine : undefined;
   if (headerLine !== undefined || opensSecondTable(rowError, context)) {
-    const first = `${skipFooterFrom(line, context)} to read the first, or --skip-lines ${(headerLine ?? line) - 1} to read the second`;
-    return `This looks like the start of a second table: give ${first}. If it is a row, mend it, or give ${SKIP}`;
+    return [
+      act`this looks like the start of a second table: give ${skipFooterFrom(line, context)} to read the first`,
+      act`${{ skipLines: (headerLine ?? line) - 1 }} to read the second. If it is a row, mend it`,
+      SKIP,
+    ];
   }
   const mark = COMMENT_MARKS.find((each) => text.startsWith(each) || (each !== "#" && each === hints?.opening));
   const isFirst = line === dataLine;
   const areAllBad = names !== undefined && above === dataLine - 1;
   const isRemark = found === 1 || context.lastLine !== undefined;
   return mendOrGive([
-    mark !== undefined && syntax.comment === undefined && `--comment '${mark}' to skip lines that start with ${mark}`,
-    above !== undefined && `--skip-lines ${above} if the table starts on line ${above + 1}`,
+    mark !== undefined &&
+      syntax.comment === undefined &&
+      give`${{ comment: mark }} to skip lines that start with ${mark}`,
+    above !== undefined && give`${{ skipLines: above }} if the table starts on line ${above + 1}`,
     !names &&
       found === width + 1 &&
       above === dataLine &&
-      `--header if line ${dataLine} names all but the first column`,
+      give`${{ header: true }} if line ${dataLine} names all but the first column`,
     names !== undefined &&
       isFirst &&
       found < width &&
       !areAllBad &&
-      `--header-lines ${hints?.likelyHeaderLines ?? line - (context.skippedLines ?? 0)} if it is part of the header`,
-    (width === 1 || areAllBad) && "--delimiter if another character separates cells",
+      give`${{ headerLines: hints?.likelyHeaderLines ?? line - (context.skippedLines ?? 0) }} if it is part of the header`,
+    (width === 1 || areAllBad) && give`--delimiter if another character separates cells`,
     ...quotingFlags(rowError, context),
     !isFirst &&
       isRemark &&
       mayBeNearEnd(line, context) &&
-      `${skipFooterFrom(line, context)} if the table ends above it`,
+      give`${skipFooterFrom(line, context)} if the table ends above it`,
     mark === undefined && /[\p{L}\p{N}]/u.test(text) && padFlag(rowError, context),
     !areAllBad && SKIP,
   ]);
 }
 
 /** What would make a cell fit that is some time, but not the one asked for. */
-function timeFlags(text: string, requestedType: RequestedType): Flags {
-  const order = ordersFor(undefined).find((each) => readTime(text, each));
-  const time = order && readTime(text, order);
-  if (time === undefined) return ["--null with that cell if it means a missing time"];
-  return [requestedType === "date" && !isDate(time) ? "the type timestamp in place of date" : `--date-order ${order}`];
+function timeFlags({ text, requestedType }: CellTypeError, inPlace: (type: ColumnType) => Advice): MaybeAdvice {
+  const token = text.trim();
+  const order = ordersFor(undefined).find((each) => readTime(token, each));
+  const time = order && readTime(token, order);
+  if (order === undefined || time === undefined)
+    return [worded("--null with that cell if it means a missing time", { nulls: [token] })];
+  return [requestedType === "date" && !isDate(time) ? inPlace("timestamp") : give`${{ dateOrder: order }}`];
 }
 
-function typeErrorRemedy({ text, line, requestedType }: CellTypeError, context: RowErrorContext): string {
+function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): MaybeAdvice {
+  const { text, line, requestedType, position } = rowError;
   const { secondHeaderLine = 0, likelyHeaderLines = 0 } = context.hints ?? {};
   if (line >= secondHeaderLine && line < secondHeaderLine + likelyHeaderLines - 1)
-    return mendOrGive([`--header-lines ${likelyHeaderLines} if it is part of the header`, SKIP]);
+    return mendOrGive([give`${{ headerLines: likelyHeaderLines }} if it is part of the header`, SKIP]);
 
   const token = text.trim();
   const cell = readCell(token, USUAL_RULES, true);
-  const inPlace = (type: ColumnType): string =>
-    requestedType === "number" ? `--matrix the type ${type}` : `the type ${type} in place of ${requestedType}`;
+  const retyped = (type: ColumnType): Remedy[] => context.retype?.(position, type) ?? [];
+  const inPlace = (type: ColumnType): Advice =>
+    worded(
+      requestedType === "number" ? `--matrix the type ${type}` : `the type ${type} in place of ${requestedType}`,
+      ...retyped(type),
+    );
   const { kind, valueType } = TYPES[typeFor(requestedType)];
   const holdsGaps = kind === "float" || kind === "time" || valueType !== undefined;
   const nullable = nullableOf(typeFor(requestedType));
   if (cell.traits === GAP)
     return mendOrGive([
-      `${inPlace("float64")}${nullable ? ` (or with --type, ${nullable})` : ""}, since ${requestedType} has no missing value`,
+      give`${inPlace("float64")}${nullable ? worded(` (or with --type, ${nullable})`, ...retyped(nullable)) : ""}, since ${requestedType} has no missing value`,
       SKIP,
     ]);
   if (MISSING.test(token)) {
     const flag = `--null='${token.replaceAll("'", "'\\''")}'`;
-    return mendOrGive([
-      `${printable(flag)}${holdsGaps ? "" : ` and ${inPlace("float64")}`} if it means a missing ${kind === "time" ? "time" : "number"}`,
-      SKIP,
-    ]);
+    const remedies = (holdsGaps ? [{}] : retyped("float64")).map((type) => ({ nulls: [token], ...type }));
+    const flags = worded(printable(flag) + (holdsGaps ? "" : ` and ${inPlace("float64").words}`), ...remedies);
+    return mendOrGive([give`${flags} if it means a missing ${kind === "time" ? "time" : "number"}`, SKIP]);
   }
-  if (kind === "time") return mendOrGive([...timeFlags(token, requestedType), inPlace("text"), SKIP]);
+  if (kind === "time") return mendOrGive([...timeFlags(rowError, inPlace), inPlace("text"), SKIP]);
   const isGrouped = /\d[.,' ]\d{3}/.test(token);
   const wider = (["int64", "uint64", "float64"] as const).find((type) => type !== requestedType && fits(cell, type));
   return mendOrGive([
-    SUMMARY.test(token) && mayBeNearEnd(line, context) && `${skipFooterFrom(line, context)} if the table ends above it`,
-    isGrouped && "--decimal to say which mark is the decimal one",
-    wider ? inPlace((valueType && nullableOf(wider)) ?? wider) : "this column the type text, outside any --matrix",
+    SUMMARY.test(token) &&
+      mayBeNearEnd(line, context) &&
+      give`${skipFooterFrom(line, context)} if the table ends above it`,
+    isGrouped && worded("--decimal to say which mark is the decimal one", { decimal: "." }, { decimal: "," }),
+    wider
+      ? inPlace((valueType && nullableOf(wider)) ?? wider)
+      : worded("this column the type text, outside any --matrix", ...retyped("text")),
     SKIP,
   ]);
 }
 
-export function remedyFor(rowError: RowError, context: RowErrorContext): string {
+export function adviceFor(rowError: RowError, context: RowErrorContext): MaybeAdvice {
   const { syntax, dataLine } = context;
   const escapes = looksEscaped(rowError.text, syntax) && ESCAPES;
   switch (rowError.kind) {
@@ -177,7 +197,7 @@ export function remedyFor(rowError: RowError, context: RowErrorContext): string 
     case "type":
       return typeErrorRemedy(rowError, context);
     case "encoding":
-      return "Give --encoding with the file's encoding, such as --encoding windows-1252";
+      return [give`--encoding with the file's encoding, such as ${{ encoding: "windows-1252" }}`];
     case "text-after-quote":
       // Until the rows have been found, the error is in the header, which cannot be set aside.
       return mendOrGive([
@@ -188,11 +208,11 @@ export function remedyFor(rowError: RowError, context: RowErrorContext): string 
         dataLine !== undefined && SKIP,
       ]);
     case "lf-among-cr":
-      return "Save the file with one kind of line ending";
+      return [act`save the file with one kind of line ending`];
     case "unfinished":
     case "quote-too-long":
       return mendOrGive([escapes, syntax.quotes !== "none" && AS_DATA, syntax.escapes && NO_ESCAPES]);
     case "too-long":
-      return "Check that the file is a table with a row on each line";
+      return [act`check that the file is a table with a row on each line`];
   }
 }

@@ -1,11 +1,15 @@
 // The errors that a row can have, with each one's message.
-import { type ConversionError, lineError } from "../../job/errors.ts";
+
+import { refusal } from "../../job/advice.ts";
+import type { ColumnType } from "../../job/column-types.ts";
+import type { ConversionError } from "../../job/errors.ts";
 import { MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
+import type { Remedy } from "../../job/settings.ts";
 import { counted, excerpt } from "../../job/text.ts";
 import type { RequestedType } from "../cells/cell.ts";
 import type { ErrorHints } from "../sniff/error-hints.ts";
 import type { Surroundings } from "../sniff/surroundings/surroundings.ts";
-import { remedyFor } from "./remedies.ts";
+import { adviceFor } from "./remedies.ts";
 import { delimiterName, type Syntax } from "./syntax.ts";
 
 /** `text` is the start of the offending row, or for a type error the cell. */
@@ -26,6 +30,8 @@ export interface RowErrorContext extends Partial<Surroundings> {
   readonly dataLine?: number;
   readonly quotesAreDataAt?: number;
   readonly hints?: ErrorHints;
+  /** The settings that give the column at this position another type. There are none if it cannot have that type. */
+  readonly retype?: (position: number, type: ColumnType) => Remedy[];
 }
 
 /** A remedy cuts the row into pieces, and a very long row would have too many. */
@@ -61,7 +67,7 @@ export function reasonFor(rowError: RowError, { syntax, width, names }: RowError
 
 export function describeRowError(rowError: RowError, context: RowErrorContext): ConversionError {
   const shown = rowError.kind === "type" ? "" : `: ${excerpt(rowError.text)}`;
-  const remedy = remedyFor({ ...rowError, text: rowError.text.slice(0, JUDGED_LENGTH) }, context);
-  const message = `${reasonFor(rowError, context)}${shown}. ${remedy}`;
-  return lineError(rowError.line, message, rowError.kind.endsWith("too-long") ? "limit" : "input");
+  const advice = adviceFor({ ...rowError, text: rowError.text.slice(0, JUDGED_LENGTH) }, context);
+  const cause = `line ${rowError.line}: ${reasonFor(rowError, context)}${shown}.`;
+  return refusal(rowError.kind.endsWith("too-long") ? "limit" : "input", cause, advice, rowError.line);
 }

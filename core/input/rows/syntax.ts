@@ -45,13 +45,13 @@ export function delimiterName(delimiter: string): string {
   return DELIMITER_NAMES[delimiter] ?? JSON.stringify(delimiter);
 }
 
-/** A delimiter as it is typed after `--delimiter` in a shell. */
-export function delimiterArgument(delimiter: string): string {
+/** The setting that gives this delimiter, with control characters spelled as escapes. */
+export function delimiterSetting(delimiter: string): { readonly delimiter: string } {
   const spelled = delimiter.replace(
     /\p{Cc}/gu,
     (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`,
   );
-  return DELIMITER_NAMES[delimiter] ?? `'${spelled}'`;
+  return { delimiter: DELIMITER_NAMES[delimiter] ?? spelled };
 }
 
 export function countOf(byte: number, bytes: Buffer): number {

@@ -83,8 +83,7 @@ function dialectLike(
     isCloseCall: false,
     sampleHasQuotes: false,
     firstRows: [],
-    warnings: [],
-    notes: [],
+    findings: [],
   } satisfies Partial<Sniffed>;
 }
 

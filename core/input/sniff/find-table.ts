@@ -1,4 +1,6 @@
 // Reads a file's first rows with a given syntax, and finds where the table starts among them.
+
+import { give, refusal } from "../../job/advice.ts";
 import { ConversionError, lineError } from "../../job/errors.ts";
 import { MAX_COLUMNS, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
@@ -62,8 +64,8 @@ function checkHeader(row: SampleRow, syntax: Syntax): void {
       { syntax, width },
     );
   if (longCells.length > 0) {
-    const message = `a column's name is over ${LONGEST_SAMPLED} bytes long; give --no-header if this line is data`;
-    throw lineError(lineOf(row), message);
+    const cause = `line ${lineOf(row)}: a column's name is over ${LONGEST_SAMPLED} bytes long`;
+    throw refusal("input", cause, [give`${{ header: false }} if this line is data`], lineOf(row));
   }
 }
 

@@ -1,4 +1,7 @@
 // JSON is no table, although its commas may cut its lines evenly.
+
+import { act, give } from "../../job/advice.ts";
+import { finding } from "../../job/diagnostics.ts";
 import { KiB } from "../../job/limits.ts";
 import type { DelimiterChoice } from "./dialect/delimiter.ts";
 import type { Head } from "./row-bounds.ts";
@@ -18,6 +21,9 @@ export function recognizeJson({ bytes }: Head, start: number): DelimiterChoice |
   const [format, rows] = isLines ? ["JSON Lines", "[.[]]"] : ["JSON", isObject ? ".KEY[] | [.[]]" : ".[] | [.[]]"];
   return {
     delimiter: "\t",
-    warning: `the file is ${format}, not a table, so each line was stored as one cell of text; make a CSV of it first, as jq -r '${rows} | @csv' does for flat records, or give --delimiter tab to confirm`,
+    warning: finding("json-input", `the file is ${format}, not a table, so each line was stored as one cell of text`, [
+      act`make a CSV of it first, as jq -r '${rows} | @csv' does for flat records`,
+      give`${{ delimiter: "tab" }} to confirm`,
+    ]),
   };
 }

@@ -1,4 +1,7 @@
 // Proposes how a table is written, from the start of its text.
+
+import type { Finding } from "../../job/diagnostics.ts";
+import { present } from "../../job/diagnostics.ts";
 import { KiB, MAX_ROW_BYTES } from "../../job/limits.ts";
 import { delimiterOf, type Settings } from "../../job/settings.ts";
 import { byteOrderMarkLength, refuseBinary } from "../bytes/signatures.ts";
@@ -6,7 +9,7 @@ import { type CorrectionKind, type Corrections, withCorrection } from "../rows/c
 import { CR, LF, quoteOf, type Syntax } from "../rows/syntax.ts";
 import { type DelimiterChoice, sniffDelimiter } from "./dialect/delimiter.ts";
 import { givenSyntax, syntaxWith } from "./dialect/dialect.ts";
-import { messagesAboutDialect } from "./dialect/dialect-messages.ts";
+import { dialectFindings } from "./dialect/dialect-messages.ts";
 import { sniffNewline } from "./dialect/newline.ts";
 import { type ErrorHints, gatherErrorHints } from "./error-hints.ts";
 import { AMPLE_HEAD, findTable, firstLineTooLong } from "./find-table.ts";
@@ -17,7 +20,7 @@ import type { Repeats } from "./surroundings/extras.ts";
 import { headWithoutFooter, lastLineOf } from "./surroundings/footer.ts";
 import { type Opening, readOpening } from "./surroundings/preamble.ts";
 import { footerRuleOf, type Surroundings, surroundingsOf } from "./surroundings/surroundings.ts";
-import { messagesAboutShape } from "./warnings.ts";
+import { shapeFindings } from "./warnings.ts";
 
 export interface Sniffed extends Surroundings {
   readonly syntax: Syntax;
@@ -41,8 +44,7 @@ export interface Sniffed extends Surroundings {
   /** The line of this file whose quote showed that quotes are data. */
   readonly quotesAreDataAt?: number;
   readonly hints: ErrorHints;
-  readonly warnings: readonly string[];
-  readonly notes: readonly string[];
+  readonly findings: readonly Finding[];
 }
 
 /** Returns the first `length` bytes of a file's UTF-8 text, or all there are. */
@@ -59,12 +61,8 @@ function describe(
   settings: Settings,
 ): Omit<Sniffed, "corrections" | "watched"> {
   const { first, names, rows, width } = shape;
-  const { skipLines = 0 } = settings;
   const headerEnd = shape.rule ?? shape.headerLines.at(-1) ?? first;
   const dataStart = names ? headerEnd.end : first.start;
-  const { warnings, notes } = messagesAboutShape(shape, settings);
-  // In a table of one column, any later empty line is a row.
-  const dropsEmptyRows = width === 1 && !names && first.linesBefore > skipLines && notes.length + warnings.length === 0;
   return {
     syntax,
     width,
@@ -77,10 +75,7 @@ function describe(
     dataStart,
     dataLine: (names ? headerEnd.linesAfter : first.linesBefore) + 1,
     hints: gatherErrorHints(shape, settings),
-    warnings,
-    notes: dropsEmptyRows
-      ? [...notes, `the table starts on line ${first.linesBefore + 1}: empty lines above it are no rows`]
-      : notes,
+    findings: shapeFindings(shape, settings),
   };
 }
 
@@ -120,7 +115,6 @@ async function sniffHead(
   const { shape, hasTrailingDelimiter, repeats } = found;
   const syntax = { ...attempt.syntax, ...(hasTrailingDelimiter && { hasTrailingDelimiter }) };
   const sniffed = describe(head, shape, syntax, settings);
-  const { warnings, notes } = messagesAboutDialect(shape, syntax, name, settings, corrections);
   const { quotesAreData } = corrections;
   return {
     ...sniffed,
@@ -130,8 +124,7 @@ async function sniffHead(
     // With --columns the width is given, so a row with one more cell is a bad row.
     watched: hasTrailingDelimiter && !settings.columns ? [...attempt.watched, "lastColumn"] : attempt.watched,
     ...(quotesAreData?.file === name && { quotesAreDataAt: quotesAreData.line }),
-    warnings: [...(warning === undefined ? [] : [warning]), ...warnings, ...sniffed.warnings],
-    notes: [...notes, ...sniffed.notes],
+    findings: present([warning, ...dialectFindings(shape, syntax, name, settings, corrections), ...sniffed.findings]),
   };
 }
 

@@ -1,6 +1,7 @@
-// The warnings and notes about how the start of a table was read.
-import type { TableReport } from "../../job/report.ts";
-import type { Settings } from "../../job/settings.ts";
+import { give } from "../../job/advice.ts";
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding, present } from "../../job/diagnostics.ts";
+import type { Remedy, Settings } from "../../job/settings.ts";
 import { counted, excerpt } from "../../job/text.ts";
 import { MAX_JUDGED } from "./header/header.ts";
 import { isRule, likelyHeaderLines, suspectedHeaderLines } from "./header/header-lines.ts";
@@ -9,14 +10,12 @@ import { columnOf, filledCells, lineOf, type SampleRow } from "./sample.ts";
 import type { Shape } from "./shape.ts";
 import { isPlainComment } from "./surroundings/preamble.ts";
 
-type Message = { readonly warning: string } | { readonly note: string } | undefined;
-
 const shown = ({ cells }: SampleRow): string => excerpt(cells.slice(0, MAX_JUDGED).join(" ").trim(), 40);
 
 /** The lines that genome browsers put above a BED file's rows. */
 const TRACK_LINE = /^(track .*=|browser )/;
 
-function onSkipped({ marked, titles, first, names, width }: Shape, settings: Settings): Message {
+function onSkipped({ marked, titles, first, names, width }: Shape, settings: Settings): Finding | undefined {
   if (marked.length + titles.length === 0 || settings.skipLines !== undefined) return undefined;
   const couldBeRow = (row: SampleRow): boolean => {
     const [opening = ""] = row.cells;
@@ -30,71 +29,80 @@ function onSkipped({ marked, titles, first, names, width }: Shape, settings: Set
   const lines = first.linesBefore === 1 ? "line 1" : `lines 1 to ${first.linesBefore}`;
   const what = `skipped ${lines}, above the table${example ? ` (${shown(example)})` : ""}`;
   const [firstDoubted] = doubted;
-  if (firstDoubted === undefined) return { note: what };
+  if (firstDoubted === undefined) return finding("skipped-lines", what);
   const kept = [...marked, ...titles].filter(({ start }) => start >= firstDoubted.start);
   const isEven = kept.every((row) => row.width === width);
-  const keep = `--skip-lines ${firstDoubted.linesBefore}${isEven ? "" : " --no-header --bad-rows pad"}`;
-  return {
-    warning: `${what}, which could be part of it; give ${keep} to read from line ${lineOf(firstDoubted)} on, or --skip-lines ${first.linesBefore} to confirm`,
-  };
+  const keep: Remedy = { skipLines: firstDoubted.linesBefore, ...(!isEven && { header: false, badRows: "pad" }) };
+  const line = lineOf(firstDoubted);
+  const advice = [give`${keep} to read from line ${line} on`, give`${{ skipLines: first.linesBefore }} to confirm`];
+  return finding("skipped-possible-rows", `${what}, which could be part of it`, advice, { line });
 }
 
-function onCloseCall({ first, names, width, isCloseCall }: Shape): Message {
+function onCloseCall({ first, names, width, isCloseCall }: Shape): Finding | undefined {
   if (!isCloseCall) return undefined;
-  const pad = first.width === width ? "" : " --bad-rows pad";
-  const [taken, flags] = names
-    ? ["the header", `--no-header${pad} if it is data, or --header`]
-    : ["data", "--header if it names the columns, or --no-header"];
-  return {
-    warning: `line ${lineOf(first)} was taken as ${taken}, a close call (${shown(first)}); give ${flags} to confirm`,
-  };
+  const asData: Remedy = { header: false, ...(first.width !== width && { badRows: "pad" }) };
+  const advice = names
+    ? [give`${asData} if it is data`, give`${{ header: true }} to confirm`]
+    : [give`${{ header: true }} if it names the columns`, give`${{ header: false }} to confirm`];
+  const line = lineOf(first);
+  const cause = `line ${line} was taken as ${names ? "the header" : "data"}, a close call (${shown(first)})`;
+  return finding("doubtful-header", cause, advice, { line });
 }
 
-function onShortHeader({ first, names, rows }: Shape, settings: Settings): Message {
+function onShortHeader({ first, names, rows }: Shape, settings: Settings): Finding | undefined {
   if (!names || names.length <= first.width || names.at(-1) !== first.cells.at(-1)) return undefined;
   const areRowNames = rows.length > 1 && new Set(columnOf(rows, 0)).size === rows.length;
   // A quote in the middle of a cell suggests that the extra cell is half of a quoted one.
   const isLikeR = areRowNames && first.width > 1 && !rows.some(({ hasStrayQuote }) => hasStrayQuote);
   const what = "the header is one name short, so the first column was taken as row names, as R writes them";
-  if (isLikeR || settings.columns) return { note: what };
-  return {
-    warning: `${what}; give --columns to name every column, or --skip-lines ${lineOf(first)} if that line is a title`,
-  };
+  const line = lineOf(first);
+  if (isLikeR || settings.columns) return finding("row-names", what, [], { line });
+  const advice = [give`--columns to name every column`, give`${{ skipLines: line }} if that line is a title`];
+  return finding("short-header", what, advice, { line });
 }
 
-function onPairNames(shape: Shape, settings: Settings): Message {
+function onPairNames(shape: Shape, settings: Settings): Finding | undefined {
   if (!hasLabelsFirst(shape, settings)) return undefined;
-  return {
-    warning: `the first column was named input and the second labels, but the first looks like the labels (${shown(shape.first)}); give --columns labels,input, or --columns input,labels to confirm`,
-  };
+  const cause = `the first column was named input and the second labels, but the first looks like the labels (${shown(shape.first)})`;
+  return finding("labels-first", cause, [
+    give`${{ columns: ["labels", "input"] }}`,
+    give`${{ columns: ["input", "labels"] }} to confirm`,
+  ]);
 }
 
-function onRule({ rule }: Shape): Message {
-  return rule && { note: `skipped line ${lineOf(rule)}, a rule under the header` };
+function onRule({ rule }: Shape): Finding | undefined {
+  return (
+    rule && finding("header-rule", `skipped line ${lineOf(rule)}, a rule under the header`, [], { line: lineOf(rule) })
+  );
 }
 
-function onSecondHeader(shape: Shape, settings: Settings): Message {
+function onSecondHeader(shape: Shape, settings: Settings): Finding | undefined {
   const suspected = suspectedHeaderLines(shape, settings);
   const [second] = suspected;
   if (second === undefined) return undefined;
   const count = likelyHeaderLines(shape, suspected);
-  const flags = `give --header-lines ${count} to keep ${count > 2 ? "them" : "it"} with the names, or --header-lines ${shape.rule ? 2 : 1} to confirm`;
+  const advice = [
+    give`${{ headerLines: count }} to keep ${count > 2 ? "them" : "it"} with the names`,
+    give`${{ headerLines: shape.rule ? 2 : 1 }} to confirm`,
+  ];
   const where = `line ${lineOf(second)} (${shown(second)})`;
-  if (shape.gct)
-    return {
-      warning: `the GCT's ${counted(count - 1, "sample row")}, from ${where} on, stayed among the rows; ${flags}`,
-    };
   const more = suspected.length > 1 ? `, with ${counted(suspected.length - 1, "more such line")}` : "";
   const what = isRule(second) ? "a rule under the header" : "units or more of the header";
-  return { warning: `${where} looks like ${what}, but was kept as a row${more}; ${flags}` };
+  const cause = shape.gct
+    ? `the GCT's ${counted(count - 1, "sample row")}, from ${where} on, stayed among the rows`
+    : `${where} looks like ${what}, but was kept as a row${more}`;
+  return finding("possible-header-lines", cause, advice, { line: lineOf(second) });
 }
 
-export function messagesAboutShape(shape: Shape, settings: Settings): Pick<TableReport, "warnings" | "notes"> {
-  const messages = [onSkipped, onCloseCall, onShortHeader, onPairNames, onRule, onSecondHeader].map((message) =>
-    message(shape, settings),
-  );
-  return {
-    warnings: messages.flatMap((message) => (message && "warning" in message ? [message.warning] : [])),
-    notes: messages.flatMap((message) => (message && "note" in message ? [message.note] : [])),
-  };
+export function shapeFindings(shape: Shape, settings: Settings): Finding[] {
+  const { first, names, width } = shape;
+  const checks = [onSkipped, onCloseCall, onShortHeader, onPairNames, onRule, onSecondHeader];
+  const found = present(checks.map((check) => check(shape, settings)));
+  // In a table of one column, any later empty line is a row.
+  const dropsEmptyRows = width === 1 && !names && first.linesBefore > (settings.skipLines ?? 0);
+  if (found.length > 0 || !dropsEmptyRows) return found;
+  const line = lineOf(first);
+  return [
+    finding("leading-empty-lines", `the table starts on line ${line}: empty lines above it are no rows`, [], { line }),
+  ];
 }

@@ -3,6 +3,7 @@
 import { type ArchiveKind, type Member, severalTables } from "../../../core/input/archives/archive.ts";
 import { openArchive, refuseNested } from "../../../core/input/archives/index.ts";
 import { TableFinder } from "../../../core/input/archives/tables.ts";
+import type { Finding } from "../../../core/job/diagnostics.ts";
 import { LISTED_NAMES, MiB } from "../../../core/job/limits.ts";
 import { required } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
@@ -18,7 +19,7 @@ export interface ArchivedTable {
   /** Whether the rest of the archive can only be seen by unpacking this table first, as in a compressed tar. */
   readonly isInOrder: boolean;
   /** Goes through the rest of the archive, and throws if it has another table. Returns notes on what was skipped. */
-  checkRest(): Promise<string[]>;
+  checkRest(): Promise<Finding[]>;
 }
 
 /** Opens the archive's first table, calls `use`, and closes it. */
@@ -34,7 +35,7 @@ export async function withArchivedTable<T>(
   const finder = new TableFinder(archive, settings);
   const tables = finder.tables();
 
-  async function checkRest(first: Member): Promise<string[]> {
+  async function checkRest(first: Member): Promise<Finding[]> {
     const found = [first];
     for await (const table of tables) {
       found.push(table);
@@ -43,7 +44,7 @@ export async function withArchivedTable<T>(
       if (isFar || (kind === "tar" && found.length === LISTED_NAMES)) break;
     }
     if (found.length > 1) throw severalTables(found, REMEDY);
-    return finder.notes;
+    return finder.findings;
   }
 
   try {

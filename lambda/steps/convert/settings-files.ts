@@ -1,6 +1,7 @@
+import { checkCombination, parseSettings } from "../../../core/job/check-settings.ts";
 import { ConversionError, failureOf } from "../../../core/job/errors.ts";
 import { MiB } from "../../../core/job/limits.ts";
-import { checkCombination, parseSettings, SETTINGS_FILE, type Settings } from "../../../core/job/settings.ts";
+import { SETTINGS_FILE, type Settings } from "../../../core/job/settings.ts";
 import { formatBytes, printable } from "../../../core/job/text.ts";
 import type { Store } from "../../../core/store/store.ts";
 import type { Deployment } from "../../deployment/deployment.ts";

@@ -8,6 +8,7 @@ import {
   settle as settleShards,
   withPadding,
 } from "../../../core/engine/index.ts";
+import { enforceStrict } from "../../../core/job/diagnostics.ts";
 import { required } from "../../../core/job/required.ts";
 import { type ObjectSource, supersededError } from "../../../core/store/store.ts";
 import type { Run, State } from "../../deployment/payload.ts";
@@ -70,13 +71,15 @@ async function afterReadRound(
     openStoredShard(work, required(file, "a shard's file"), "cells");
 
   const settled = await settleShards({ plan, reports: [reports] }, replan, openCells, run.id);
-  if ("layout" in settled)
+  if ("layout" in settled) {
+    enforceStrict(settled.layout.report.diagnostics, setup.settings);
     return assemble(
       context,
       work,
       settled.layout,
       reports.map((report) => report.file),
     );
+  }
   if (round >= MAX_ROUNDS) throw new Error(`the shards still disagree after ${round + 1} rounds`);
   const { ranges } = required(settled.plan.tables[0], "the run's table");
   // Only the reports that are still valid are left, perhaps none. The other ranges are read again in the next round.

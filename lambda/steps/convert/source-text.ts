@@ -65,5 +65,5 @@ export async function planText(
   const plan = await makePlan([{ name, ...inputOf(setup), text }], settings, sizing, known);
   const skipped = archive && (await new WorkArea(context, run).find(skippedKey));
   if (skipped === undefined) return plan;
-  return { ...plan, tables: plan.tables.map((table) => ({ ...table, notes: [...skipped, ...table.notes] })) };
+  return { ...plan, tables: plan.tables.map((table) => ({ ...table, findings: [...skipped, ...table.findings] })) };
 }

@@ -20,6 +20,7 @@
 import type { ByteFormat, Layout, PlaceTask, Plan, ShardFile, ShardReport } from "../../../core/engine/index.ts";
 import type { ArchiveKind } from "../../../core/input/archives/archive.ts";
 import type { BlockIndex, FileRange, RangeIndex } from "../../../core/input/bytes/block-index.ts";
+import type { Finding } from "../../../core/job/diagnostics.ts";
 import type { Failure } from "../../../core/job/errors.ts";
 import type { Compression, Report } from "../../../core/job/report.ts";
 import type { Settings } from "../../../core/job/settings.ts";
@@ -114,7 +115,7 @@ export const REJECTS = "rejects/";
 
 export const setupKey: RecordKey<RunSetup> = { name: "job" };
 export const unpackedKey: RecordKey<Blob> = { name: "unpacked" };
-export const skippedKey: RecordKey<readonly string[]> = { name: "skipped" };
+export const skippedKey: RecordKey<readonly Finding[]> = { name: "skipped" };
 export const blockIndexKey: RecordKey<BlockIndex> = { name: "blocks" };
 export const roundKey = (round: number): RecordKey<RunRound> => ({ name: `rounds/${round}` });
 export const multipartKey = (round: number): RecordKey<Multipart> => ({

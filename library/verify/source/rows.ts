@@ -2,12 +2,12 @@
 
 import { readCellAs, type ValueRules, valueRules } from "../../../core/input/cells/cell.ts";
 import { readTime } from "../../../core/input/cells/time.ts";
-import type { Column } from "../../../core/input/columns.ts";
 import { type RowError, SKIPPABLE } from "../../../core/input/rows/row-errors.ts";
 import type { Sniffed } from "../../../core/input/sniff/sniff.ts";
 import { MAX_COLUMNS } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
+import type { Column } from "../../../core/schema/schema.ts";
 import { PlainNumber } from "../plain-number.ts";
 import { type Cells, RowList } from "./grid.ts";
 import type { Piece } from "./pieces.ts";

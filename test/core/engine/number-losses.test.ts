@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "../../../bench/shapes/random.ts";
+import { lossWarnings } from "../../../core/engine/warnings/number-warnings.ts";
 import { valueRules } from "../../../core/input/cells/cell.ts";
-import { summarize } from "../../../core/input/cells/column-messages.ts";
-import { lossesOf } from "../../../core/input/cells/losses.ts";
+import { diagnosticOf } from "../../../core/job/diagnostics.ts";
+import { lossesIn } from "../../../core/schema/losses.ts";
 import { ColumnCheck } from "../../../library/verify/compare.ts";
 import { convertInMemory } from "./in-memory.ts";
 
@@ -21,7 +22,8 @@ function verifysWarnings(cells: readonly string[], { type, values }, settings = 
   const column = { name: "v", position: 1, strings: "vlen", requestedType: settings.types?.v };
   const check = new ColumnCheck(column, type, valueRules(settings));
   expect(cells.filter((cell, row) => !check.matches(values[row], cell, { line: row + 2 }))).toEqual([]);
-  return summarize(lossesOf(check, settings));
+  const judged = { column, type, facts: check.facts, losses: lossesIn(column, type, check.facts, settings) };
+  return lossWarnings([judged], settings).map((found) => diagnosticOf(found).message);
 }
 
 test.each([

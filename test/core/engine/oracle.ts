@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import { readCell, valueRules } from "../../../core/input/cells/cell.ts";
 import { hasDecimalCommas, joinTraits, typeOf } from "../../../core/input/cells/inference.ts";
 import { TEXT } from "../../../core/input/cells/traits.ts";
-import { chooseColumns } from "../../../core/input/columns.ts";
 import { type Corrections, withCorrection } from "../../../core/input/rows/corrections.ts";
 import { type Row, readRows } from "../../../core/input/rows/reference.ts";
 import { quoteOf } from "../../../core/input/rows/syntax.ts";
@@ -13,6 +12,7 @@ import { readFooter } from "../../../core/input/sniff/surroundings/footer.ts";
 import { ConversionError } from "../../../core/job/errors.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { bufferSource } from "../../../core/job/source.ts";
+import { chooseColumns } from "../../../core/schema/request.ts";
 import { type Converted, type Cutting, convertInMemory } from "./in-memory.ts";
 import { sourceRows } from "./source-rows.ts";
 

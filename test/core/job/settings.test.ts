@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseSettings } from "../../../core/job/settings.ts";
+import { parseSettings } from "../../../core/job/check-settings.ts";
 
 test.each([
   [{ strings: "short" }, "strings must be one of vlen, fixed, packed, not “short”"],

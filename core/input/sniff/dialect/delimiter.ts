@@ -1,19 +1,24 @@
 // Which character separates cells: the one that cuts the first rows most evenly, with tabs preferred.
+
+import type { Advice } from "../../../job/advice.ts";
+import { act, give } from "../../../job/advice.ts";
+import type { Finding } from "../../../job/diagnostics.ts";
+import { finding } from "../../../job/diagnostics.ts";
 import { KiB } from "../../../job/limits.ts";
-import { delimiterArgument, delimiterName, quoteOf, type Syntax } from "../../rows/syntax.ts";
+import { delimiterName, delimiterSetting, quoteOf, type Syntax } from "../../rows/syntax.ts";
 import { type Head, locateRows, usualWidth } from "../row-bounds.ts";
 import { isCsvDelimiter } from "./dialect.ts";
 import { findRareDelimiter, type RareDelimiter } from "./rare-delimiter.ts";
 
 export interface DelimiterChoice {
   readonly delimiter: string;
-  readonly warning?: string;
+  readonly warning?: Finding;
 }
 
 const TAB: DelimiterChoice = { delimiter: "\t" };
 /** Worth a warning where they cut as evenly as tabs: Hive's delimiter, and that of NCBI's dumps. */
 const RIVALS_OF_TAB = ["\x01", "\t|\t"];
-const GIVE_WHITESPACE = "give --delimiter whitespace if runs of spaces line up columns";
+const GIVE_WHITESPACE = act`give ${{ delimiter: "whitespace" }} if runs of spaces line up columns`;
 const NEARLY_ALL = 0.9;
 const MOST = 0.75;
 const HALF = 0.5;
@@ -106,10 +111,13 @@ function isPunctuation(character: string, written: readonly string[]): boolean {
   return after.length > 0 && spaced.length >= NEARLY_ALL * after.length && worded.length >= HALF * lines.length;
 }
 
-function unsplit(remedy: string): DelimiterChoice {
+function unsplit(advice: Advice): DelimiterChoice {
   return {
     ...TAB,
-    warning: `no delimiter was found, so each line is one cell; ${remedy}, or give --delimiter tab to confirm`,
+    warning: finding("no-delimiter", "no delimiter was found, so each line is one cell", [
+      advice,
+      give`${{ delimiter: "tab" }} to confirm`,
+    ]),
   };
 }
 
@@ -126,15 +134,18 @@ function oneColumn(written: readonly string[]): DelimiterChoice {
   if (!isEven || areSentences || width < (hasValues ? 2 : 3)) return TAB;
   return written.some((line) => /^ | {2}| $/.test(line.replace(/"[^"]*"/g, "x")))
     ? unsplit(GIVE_WHITESPACE)
-    : unsplit("give --delimiter space if spaces separate cells");
+    : unsplit(act`give ${{ delimiter: "space" }} if spaces separate cells`);
 }
 
 function closeCall(delimiter: string, other: string): DelimiterChoice {
-  const name = delimiterArgument(delimiter);
-  const otherwise = other === "\t" ? "tab to keep each line whole" : `${delimiterArgument(other)} to use that`;
+  const chosen = delimiterSetting(delimiter);
+  const name = /^[a-z]+$/.test(chosen.delimiter) ? `${chosen.delimiter}s` : `'${chosen.delimiter}'`;
   return {
     delimiter,
-    warning: `cells were split at ${name.startsWith("'") ? name : `${name}s`}, a close call; give --delimiter ${otherwise}, or --delimiter ${name} to confirm`,
+    warning: finding("doubtful-delimiter", `cells were split at ${name}, a close call`, [
+      give`${delimiterSetting(other)} ${other === "\t" ? "to keep each line whole" : "to use that"}`,
+      give`${chosen} to confirm`,
+    ]),
   };
 }
 
@@ -155,8 +166,7 @@ function chooseUsual(
   const isLinedUp = lines[0]?.includes("  ") && new Set(lines.map((line) => line.split(/ +/).length)).size === 1;
   if (best.firstLine > 0 && isLinedUp) return unsplit(GIVE_WHITESPACE);
   if (!isCsv && evenness < MOST && presence < NEARLY_ALL) {
-    const name = delimiterName(delimiter);
-    return unsplit(`give --delimiter ${name} if ${name}s separate cells`);
+    return unsplit(act`give ${delimiterSetting(delimiter)} if ${delimiterName(delimiter)}s separate cells`);
   }
 
   const isTied = second.evenness === evenness && !isPunctuation(second.delimiter, lines);
@@ -168,8 +178,7 @@ function chooseUsual(
 /** A rare delimiter is taken only in place of a usual one that is part of it or cuts unevenly, and always with a warning. */
 function weighRare(usual: DelimiterChoice, best: Candidate, rare: RareDelimiter): DelimiterChoice {
   const { delimiter, count } = rare;
-  if (usual.delimiter === "\t")
-    return unsplit(`give --delimiter ${delimiterArgument(delimiter)} if that separates cells`);
+  if (usual.delimiter === "\t") return unsplit(act`give ${delimiterSetting(delimiter)} if that separates cells`);
   // `1,,2,,3` may as well have empty cells, and `a::b,1` a name with colons in it.
   if (/^([,;])\1+$/.test(delimiter))
     return best.width === 1 + count * delimiter.length ? closeCall(usual.delimiter, delimiter) : usual;

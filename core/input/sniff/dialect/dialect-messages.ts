@@ -1,7 +1,9 @@
-// What there is to say about a dialect that the settings did not name.
-import type { TableReport } from "../../../job/report.ts";
+import { give, worded } from "../../../job/advice.ts";
+import type { Finding } from "../../../job/diagnostics.ts";
+import { finding, present } from "../../../job/diagnostics.ts";
 import type { Settings } from "../../../job/settings.ts";
 import { excerpt } from "../../../job/text.ts";
+import { defaultNames } from "../../names.ts";
 import { type CorrectionKind, type Corrections, placeOf } from "../../rows/corrections.ts";
 import { quoteOf, type Syntax } from "../../rows/syntax.ts";
 import { MAX_JUDGED } from "../header/header.ts";
@@ -23,13 +25,13 @@ function singleQuotedCell({ rows, width }: Shape): string | undefined {
   return undefined;
 }
 
-export function messagesAboutDialect(
+export function dialectFindings(
   shape: Shape,
   syntax: Syntax,
   name: string,
   settings: Settings,
   corrections: Corrections,
-): Pick<TableReport, "warnings" | "notes"> {
+): Finding[] {
   const shownAt = (kind: CorrectionKind): string | undefined => {
     const found = corrections[kind];
     return found && quoteCorrectionsFor(syntax.delimiter, settings).includes(kind) ? placeOf(found, name) : undefined;
@@ -37,22 +39,27 @@ export function messagesAboutDialect(
   const [spaced, escaped] = [shownAt("initialSpace"), shownAt("escapedQuote")];
   const mayHaveOtherQuotes = settings.quoteChar === undefined && settings.quotes !== "none";
   const quoted = mayHaveOtherQuotes ? singleQuotedCell(shape) : undefined;
-  const notes = [
+  return present([
+    quoted !== undefined &&
+      finding(
+        "single-quotes",
+        `single quotes were kept as data, but they seem to wrap cells such as ${excerpt(quoted, 30)}`,
+        [give`${{ quoteChar: "'" }} to remove them`, give`${{ quoteChar: '"' }} to confirm`],
+      ),
     spaced !== undefined &&
-      `spaces that open a cell were dropped, since ${spaced} has some before a quoted cell; give --no-skip-initial-space to keep them`,
+      finding("initial-spaces", `spaces that open a cell were dropped, since ${spaced} has some before a quoted cell`, [
+        give`${{ skipInitialSpace: false }} to keep them`,
+      ]),
     escaped !== undefined &&
-      `\\${quoteOf(syntax)} was read as a quote and \\\\ as one backslash, since ${escaped} has quotes that make no sense otherwise; give --escapes none to keep backslashes`,
+      finding(
+        "escaped-quotes",
+        `\\${quoteOf(syntax)} was read as a quote and \\\\ as one backslash, since ${escaped} has quotes that make no sense otherwise`,
+        [give`${{ escapes: "none" }} to keep backslashes`],
+      ),
     syntax.hasTrailingDelimiter === true &&
       !shape.names &&
-      "the delimiter that ends every line adds no column; give --columns with one more name to keep an empty last column",
-  ];
-  return {
-    warnings:
-      quoted === undefined
-        ? []
-        : [
-            `single quotes were kept as data, but they seem to wrap cells such as ${excerpt(quoted, 30)}; give --quote-char "'" to remove them, or --quote-char '"' to confirm`,
-          ],
-    notes: notes.filter((note) => note !== false),
-  };
+      finding("trailing-delimiter", "the delimiter that ends every line adds no column", [
+        worded("--columns with one more name to keep an empty last column", { columns: defaultNames(shape.width + 1) }),
+      ]),
+  ]);
 }

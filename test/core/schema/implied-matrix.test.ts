@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lines, reader } from "./reading.ts";
+import { lines, reader } from "../input/reading.ts";
 
 const { read } = reader();
 const COUNTS = lines("gene\tsize\ta\tb\tc", "G1\t900\t9007199254740993\t0\t1", "G2\t450\t2\t3\t4");

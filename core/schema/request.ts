@@ -1,27 +1,18 @@
 // Which columns the output keeps, and what the settings ask of each.
 
+import type { RequestedType } from "../input/cells/cell.ts";
+import { type ColumnName, isLegalName, nameColumns, PAIR_NAMES } from "../input/names.ts";
+import type { Sniffed } from "../input/sniff/sniff.ts";
+import type { ColumnType } from "../job/column-types.ts";
 import { COLUMN_TYPES, isText, TYPES } from "../job/column-types.ts";
 import { ConversionError } from "../job/errors.ts";
 import { required } from "../job/required.ts";
-import { type Settings, type TextEncoding, textEncodingOf } from "../job/settings.ts";
+import type { Remedy } from "../job/settings.ts";
+import { type Settings, textEncodingOf } from "../job/settings.ts";
 import { counted, excerpt } from "../job/text.ts";
 import { noSuchType } from "../job/unknown-type.ts";
-import type { RequestedType } from "./cells/cell.ts";
-import { type ColumnName, isLegalName, nameColumns, PAIR_NAMES } from "./names.ts";
-import type { Sniffed } from "./sniff/sniff.ts";
-
-export interface Column extends ColumnName {
-  /** In the source, from 0. */
-  readonly position: number;
-  readonly requestedType?: RequestedType;
-  readonly matrix?: string;
-  /** Its cells in the header's lines after the names, if there are such lines. */
-  readonly headerLines?: readonly string[];
-  /** How the column is stored if it turns out to be text. */
-  readonly strings: TextEncoding;
-  /** Whether its type, and the encoding of its text, may be replaced by smaller ones that hold the same values. */
-  readonly compacts?: { readonly type: boolean; readonly text: boolean };
-}
+import type { Column } from "./schema.ts";
+import { typeSetting } from "./wording.ts";
 
 /** Returns the positions that a name, a position from 1, or a range such as `3-7`, `3-`, `-7` or `a-c` stands for. */
 type Find = (selector: string, flag: string) => number[];
@@ -64,6 +55,10 @@ function finder(names: readonly ColumnName[], aliases: readonly string[]): Find 
   };
 }
 
+/** Whether the source has two columns, which neither a header nor the settings name. */
+export const mayBePair = ({ names, width }: Pick<Sniffed, "names" | "width">, { columns }: Settings): boolean =>
+  width === 2 && !names && !columns;
+
 function parseMatrix(text: string, find: Find): { name: string; requestedType: RequestedType; positions: number[] } {
   const name = text.slice(0, text.indexOf("=")).trim();
   const rest = text.slice(text.indexOf("=") + 1);
@@ -105,8 +100,8 @@ function storageChoices(
 /** The output's columns in order. A matrix's stand together, where its first one stood. */
 export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLines">, settings: Settings): Column[] {
   const names = nameColumns(table, settings);
-  const mayBePair = table.width === 2 && !table.names && !settings.columns;
-  const find = finder(names, mayBePair ? PAIR_NAMES : []);
+  const aliases = mayBePair(table, settings) ? PAIR_NAMES : [];
+  const find = finder(names, aliases);
   const requestedTypes = new Map<number, RequestedType>();
   // An object's keys keep no dependable order, so of two selectors the narrower wins.
   const typed = Object.entries(settings.types ?? {}).map(([selector, type]) => ({
@@ -140,7 +135,7 @@ export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLi
       const matrix = matrixAt.get(position);
       const requestedType =
         matrix?.requestedType ?? requestedTypes.get(position) ?? (settings.allText ? "text" : undefined);
-      const alias = mayBePair && settings.select?.find((selector) => selector === PAIR_NAMES[position]);
+      const alias = settings.select?.find((selector) => selector === aliases[position]);
       return {
         name: "",
         ...names[position],
@@ -166,4 +161,15 @@ export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLi
     taken.add(name);
   }
   return columns;
+}
+
+/** The settings that give a column another type. In a matrix, all its columns get that type, which text cannot be. */
+export function retyped(column: Column, type: ColumnType, { matrix = [] }: Settings): Remedy[] {
+  if (column.matrix === undefined) return [typeSetting(column, type)];
+  if (isText(type) || TYPES[type].encoding) return [];
+  const isOwn = (text: string): boolean => text.slice(0, text.indexOf("=")).trim() === column.matrix;
+  const untyped = (text: string): string => text.replace(new RegExp(`:(${COLUMN_TYPES.join("|")})$`), "");
+  return matrix.some(isOwn)
+    ? [{ matrix: matrix.map((text) => (isOwn(text) ? `${untyped(text)}:${type}` : text)) }]
+    : [];
 }

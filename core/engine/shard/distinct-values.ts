@@ -3,7 +3,6 @@
 //
 //   a shard's list   for each counted column: u32 values, or `TOO_MANY` | u32 bytes | the values, as a row group keeps text
 import pMap from "p-map";
-import type { Categories } from "../../encodings/encoding.ts";
 import { MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
@@ -12,17 +11,16 @@ import { type Kernel, withKernel } from "../../kernel/instance.ts";
 import { columnLocator } from "../../kernel/matrices.ts";
 import type { RangeReport, Sink } from "../../kernel/request.ts";
 import { GROUP_HEADER_BYTES, isBytes, viewGroup, writeGroupHeader } from "../../kernel/row-groups.ts";
-import { matricesOf } from "../layout/matrices.ts";
+import { MAX_CATEGORIES } from "../../schema/compact.ts";
+import type { Categories } from "../../schema/schema.ts";
 import type { Plan } from "../plan/plan.ts";
 
-export interface CategoryLimit {
+interface CategoryLimit {
   readonly values: number;
   /** Categories are stored at the width of the longest, so this bounds their count times that width. */
   readonly bytes: number;
 }
 
-/** For a column that was asked to be a category. */
-export const MAX_CATEGORIES: CategoryLimit = { values: 1_000_000, bytes: 64 * MiB };
 /** For those that `compact` tries: each by itself, and all of a table's together. */
 const MAX_TRIED = { each: { values: 65_536, bytes: 4 * MiB }, all: { values: 2_000_000, bytes: 128 * MiB } };
 
@@ -89,7 +87,7 @@ export function withValueList(
   if (!countsValues(plan)) return read(sink);
   return withKernel(async (kernel) => {
     const counts = new Counts(plan, kernel);
-    const [locate, starts] = [columnLocator(plan.storage, matricesOf(plan)), new Uint32Array(plan.storage.length)];
+    const [locate, starts] = [columnLocator(plan.storage, plan.matrices), new Uint32Array(plan.storage.length)];
     function cells(bytes: Uint8Array): void {
       const encoded = viewGroup(bytes);
       locate(encoded, starts);

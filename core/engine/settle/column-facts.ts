@@ -1,34 +1,11 @@
 // Joins what shards found about each column into facts about the whole table.
 
-import type { ColumnFacts, Example } from "../../input/cells/facts.ts";
 import { joinTraits } from "../../input/cells/inference.ts";
 import { required } from "../../job/required.ts";
 import { type ColumnTally, joinTally } from "../../kernel/column-tallies.ts";
 import type { RangeReport } from "../../kernel/request.ts";
-import type { ConfirmedShard } from "../settle/chain.ts";
-
-export interface PlacedExample extends Example {
-  /** The index of its input, and the rows of that input before it and after it. */
-  readonly table: number;
-  readonly rowsBefore: number;
-  readonly rowsAfter: number;
-  /** How many cells of its column and its input stand above it and are no gaps. */
-  readonly filledBefore: number;
-}
-
-export interface TableColumnFacts extends ColumnFacts {
-  /** How many cells are gaps, strays, and strays that start like numbers. Incomplete for a column of plain text. */
-  readonly gaps: number;
-  readonly strays: number;
-  readonly nearNumbers: number;
-  readonly nuls: number;
-  /** Under `compact`, the greatest integer and the magnitude of the least. Both are 2 ** 32 - 1 past 32 bits. */
-  readonly greatest: number;
-  readonly mostNegative: number;
-  /** The finest unit that its times need, as one of the kernel's codes. */
-  readonly finestUnit: number;
-  readonly examples: readonly PlacedExample[];
-}
+import type { PlacedExample, TableColumnFacts } from "../../schema/facts.ts";
+import type { ConfirmedShard } from "./chain.ts";
 
 /** @param examples by column; a sample needs none */
 export function joinFacts(
@@ -43,6 +20,8 @@ export function joinFacts(
   const [gaps, strays, nearNumbers] = [joined("gaps"), joined("strays"), joined("nearNumbers")];
   const [nuls, finestUnit] = [joined("nuls"), joined("finestUnit")];
   const [greatest, mostNegative] = [joined("greatest"), joined("mostNegative")];
+  const texts = reports.flatMap(({ text }) => text ?? []);
+  const matrices = reports.flatMap(({ nonZeros }) => (nonZeros ? [nonZeros] : []));
   return Array.from({ length: columns }, (_, column) => ({
     traits: joinTraits(0, traits(column)),
     details: details(column),
@@ -55,6 +34,9 @@ export function joinFacts(
     greatest: greatest(column),
     mostNegative: mostNegative(column),
     finestUnit: finestUnit(column),
+    longest: texts.reduce((most, { longest }) => Math.max(most, longest[column] ?? 0), 0),
+    textBytes: texts.reduce((sum, { bytes }) => sum + (bytes[column] ?? 0), 0),
+    nonZeros: matrices[0]?.[column] === undefined ? 0 : matrices.reduce((sum, each) => sum + (each[column] ?? 0), 0),
     examples: examples.get(column) ?? [],
   }));
 }

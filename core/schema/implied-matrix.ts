@@ -1,8 +1,9 @@
 // With `--anndata` and no `--matrix`, X takes every column of numbers, unless the file or a type says which are meant.
+
+import type { Sniffed } from "../input/sniff/sniff.ts";
 import { isWideInteger } from "../job/column-types.ts";
 import type { Settings } from "../job/settings.ts";
-import { chooseColumns } from "./columns.ts";
-import type { Sniffed } from "./sniff/sniff.ts";
+import { chooseColumns } from "./request.ts";
 
 /**
  * A 64-bit integer type keeps a column such as an id out of X. Given to an open range such as `2-`, or to the later half

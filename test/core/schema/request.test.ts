@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { lines, numbered, reader } from "./reading.ts";
+import { lines, numbered, reader } from "../input/reading.ts";
 
 const { read, refusal } = reader();
 const naming = (text: string) => [expect.stringContaining(text)];

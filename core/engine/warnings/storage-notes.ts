@@ -1,0 +1,58 @@
+// Where another layout would make the output smaller, or quicker to read.
+
+import { act, give, worded } from "../../job/advice.ts";
+import { TYPES } from "../../job/column-types.ts";
+import type { Finding } from "../../job/diagnostics.ts";
+import { finding, present } from "../../job/diagnostics.ts";
+import { groupedBy } from "../../job/lists.ts";
+import type { Settings } from "../../job/settings.ts";
+import { gzipLevelOf } from "../../job/settings.ts";
+import { counted, excerpt } from "../../job/text.ts";
+import type { JudgedColumn } from "../../schema/facts.ts";
+import type { Schema } from "../../schema/schema.ts";
+import { canBeSparse } from "../layout/matrices.ts";
+
+const WIDE_TABLE = 500;
+/** A smaller matrix takes too little room to be worth a note. */
+const FEWEST_CELLS = 1_000_000;
+const INDEX_BYTES = { ofNonZero: 4, ofRow: 8 };
+
+export function storageFindings(settings: Settings, columns: readonly JudgedColumn[]): Finding[] {
+  const numbers = columns.filter(({ type }) => TYPES[type].kind === "integer" || TYPES[type].kind === "float").length;
+  return present([
+    gzipLevelOf(settings) > 0 &&
+      !settings.anndata &&
+      columns.some(({ column, type }) => column.strings === "vlen" && type === "text") &&
+      finding("text-not-compressed", "HDF5 cannot compress variable-length text, so it is stored as it is", [
+        give`${{ strings: "packed" }} to compress it`,
+      ]),
+    numbers >= WIDE_TABLE &&
+      !settings.matrix?.length &&
+      !settings.anndata &&
+      finding(
+        "wide-table",
+        `with ${counted(numbers, "column")} of numbers, rows read far faster from one 2-D dataset`,
+        [act`see --matrix and --anndata`],
+      ),
+  ]);
+}
+
+/** Suggests --sparse for each dense matrix that it would at least halve. */
+export function sparseNotes(schema: Schema, rows: number, settings: Settings): Finding[] {
+  if (settings.sparse) return [];
+  return [...groupedBy(schema.columns, ({ matrix }) => matrix)].flatMap(([name, columns]) => {
+    const [{ type, nonZeros }] = columns;
+    const [cells, { bytes }] = [rows * columns.length, TYPES[type]];
+    const sparseBytes = nonZeros * (bytes + INDEX_BYTES.ofNonZero) + rows * INDEX_BYTES.ofRow;
+    if (name === undefined || !canBeSparse(type) || cells < FEWEST_CELLS || 2 * sparseBytes > cells * bytes) return [];
+    const zeros = Math.floor((100 * (cells - nonZeros)) / cells);
+    const transpose = settings.anndata
+      ? worded(", and --transpose with it if the file's columns are the observations", {
+          sparse: true,
+          transpose: true,
+        })
+      : "";
+    const advice = give`${{ sparse: true }} to store only the rest${transpose}`;
+    return [finding("mostly-zeros", `${zeros}% of the matrix ${excerpt(name, 30)} is zeros`, [advice])];
+  });
+}

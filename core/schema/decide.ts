@@ -1,0 +1,156 @@
+// Decides the schema from the settings and the facts. `chooseTypes` comes first, since shards must know how to keep each
+// column before they can measure its text or list its categories. `schemaOf` then settles the rest.
+import { typeFor } from "../input/cells/cell.ts";
+import { hasDecimalCommas, typeOf } from "../input/cells/inference.ts";
+import { GAP, INEXACT } from "../input/cells/traits.ts";
+import { claimName, PAIR_NAMES } from "../input/names.ts";
+import { type ColumnType, isFloat, isText, isWideInteger, TYPES } from "../job/column-types.ts";
+import { groupedBy } from "../job/lists.ts";
+import { required } from "../job/required.ts";
+import type { Settings } from "../job/settings.ts";
+import { narrowestInteger, requestedCategories, smallerText, smallerType } from "./compact.ts";
+import type { JudgedColumn, TableColumnFacts } from "./facts.ts";
+import { lossesIn } from "./losses.ts";
+import type { Categories, Column, Loss, Schema, SchemaColumn, TypeChoice } from "./schema.ts";
+import { timeParameters } from "./times.ts";
+
+/** What is known of a table before its rows are read. */
+export interface SchemaRequest {
+  readonly columns: readonly Column[];
+  readonly settings: Settings;
+  /** Whether the source has two columns, which neither a header nor the settings name. */
+  readonly mayBePair: boolean;
+}
+
+/** What only the whole file shows. Columns count as in the request. */
+export interface WholeTable {
+  readonly rows: number;
+  readonly facts: readonly TableColumnFacts[];
+  /** For the columns whose distinct values were counted and are few enough. */
+  readonly categories: ReadonlyMap<number, Categories>;
+}
+
+/** Whether float64 may round the column's integers. */
+export function needsAllBits({ requestedType }: Column, { traits }: TableColumnFacts): boolean {
+  return requestedType === undefined ? (traits & INEXACT) !== 0 : isWideInteger(typeFor(requestedType));
+}
+
+/** With no `matrix`, anndata's X takes every column of plain numbers that float64 holds. */
+function matrixOf({ column, type, facts }: JudgedColumn, { anndata, matrix }: Settings): string | undefined {
+  if (!anndata) return column.matrix;
+  if (matrix?.length) return column.matrix === undefined ? undefined : "X";
+  const { kind, encoding } = TYPES[type];
+  const isNumbers = (kind === "integer" || kind === "float") && encoding === undefined;
+  return isNumbers && !needsAllBits(column, facts) ? "X" : undefined;
+}
+
+/** The one type that a matrix's columns share. Undefined where their own types stand. */
+function sharedType(columns: readonly JudgedColumn[]): ColumnType | undefined {
+  if (columns.some(({ type }) => type === "float64")) return "float64";
+  return columns.every(({ column }) => column.compacts?.type)
+    ? narrowestInteger(columns.map(({ facts }) => facts))
+    : undefined;
+}
+
+/** The type of each column's cells, with what that type loses of them. */
+export function chooseTypes(
+  { columns, settings }: Omit<SchemaRequest, "mayBePair">,
+  allFacts: readonly TableColumnFacts[],
+): TypeChoice[] {
+  const hasCommas = hasDecimalCommas(allFacts.map(({ traits }) => traits));
+  // In a count matrix, a column with no values at all is still a column of anndata's X.
+  const gapsAreNumbers = settings.anndata && !settings.matrix?.length;
+  const inferred = columns.map((column, index): JudgedColumn => {
+    const facts = required(allFacts[index], "a column's facts");
+    const requestedType = column.requestedType ?? (gapsAreNumbers && facts.traits === GAP ? "number" : undefined);
+    return { column, facts, type: typeOf(facts.traits, requestedType, hasCommas) };
+  });
+  const isOpen = ({ column }: JudgedColumn): boolean => (column.requestedType ?? "number") === "number";
+  const matrices = groupedBy(inferred.filter(isOpen), (each) => matrixOf(each, settings));
+  const shared = new Map([...matrices].map(([name, own]) => [name, name === undefined ? name : sharedType(own)]));
+  const anndataIndex = settings.anndata ? inferred.find(({ type }) => type === "text") : undefined;
+
+  function finalType(each: JudgedColumn, matrix: string | undefined): ColumnType {
+    const { column, type, facts } = each;
+    if (!isOpen(each) || each === anndataIndex) return type;
+    if (matrix === undefined) return column.compacts?.type ? smallerType(type, facts, settings) : type;
+    // Without `compact`, a column that joins anndata's X unasked keeps its own type here, for the warnings to go by.
+    return column.matrix !== undefined || column.compacts ? (shared.get(matrix) ?? type) : type;
+  }
+  return inferred.map((each) => {
+    const matrix = matrixOf(each, settings);
+    const type = finalType(each, matrix);
+    return { type, matrix, losses: lossesIn(each.column, type, each.facts, settings) };
+  });
+}
+
+/** The column with its type's parameters, and under `compact` the smallest way to store its text. */
+function completed(column: SchemaColumn, { rows, facts, categories }: WholeTable): SchemaColumn {
+  const [own, values] = [required(facts[column.index], "a column's facts"), categories.get(column.index)];
+  if (TYPES[column.type].kind === "time") return { ...column, parameters: timeParameters(column, own) };
+  if (column.type === "category") return { ...column, parameters: { categories: requestedCategories(column, values) } };
+  if (column.type !== "text" || !column.compacts?.text) return column;
+  // anndata's index must be plain text.
+  return { ...column, ...smallerText(column, own, column.isIndex ? undefined : values, rows) };
+}
+
+/** Without a header, two text columns are a sentence pair, and are named as one. */
+function withPairNames(columns: readonly SchemaColumn[]): readonly SchemaColumn[] {
+  if (columns.length !== 2 || !columns.every(({ type }) => isText(type))) return columns;
+  return columns.map((column) => ({ ...column, name: PAIR_NAMES[column.position] ?? column.name }));
+}
+
+/** PyTables refuses fields with these names, or misreads the table. */
+const RESERVED_FIELD = /^(_[cfgv]_|__members__$)/;
+
+function asRecordFields(columns: readonly SchemaColumn[]): SchemaColumn[] {
+  const taken = new Map(columns.map(({ name }) => [name, 1]));
+  return columns.map((column) => {
+    const { name, sourceName = name } = column;
+    return RESERVED_FIELD.test(name) ? { ...column, name: claimName(name.slice(1), taken), sourceName } : column;
+  });
+}
+
+/** The index, then the other annotations of the rows, and then X's columns, which all take one type. */
+function inAnndataOrder(columns: readonly SchemaColumn[]): SchemaColumn[] {
+  const x = columns.filter(({ matrix }) => matrix !== undefined);
+  const [only, ...others] = new Set(x.map(({ type }) => type));
+  const type = only && others.length === 0 ? only : x.some(({ type }) => isFloat(type)) ? "float64" : "int64";
+  const annotations = columns.filter(({ matrix, isIndex }) => matrix === undefined && !isIndex);
+  const taken = new Map([["_index", 1], ...annotations.map(({ name }): [string, number] => [name, 1])]);
+  return [
+    ...columns.filter(({ isIndex }) => isIndex),
+    ...annotations.map((column) =>
+      column.name === "_index" ? { ...column, name: claimName("_index", taken), sourceName: "_index" } : column,
+    ),
+    ...x.map((column) => ({ ...column, type })),
+  ];
+}
+
+const NO_LOSSES: readonly Loss[] = [];
+
+/** @param whole without it, the schema is a proposal, whose types have no parameters and whose text has no size */
+export function schemaOf(request: SchemaRequest, choices: readonly TypeChoice[], whole?: WholeTable): Schema {
+  const { settings, mayBePair } = request;
+  const anndataIndex = settings.anndata ? choices.findIndex(({ type }) => type === "text") : -1;
+  const typed = request.columns.map((requested, index) => {
+    const { type, matrix, losses = NO_LOSSES } = required(choices[index], "a column's type");
+    const { longest = 0, textBytes = 0, nonZeros = 0 } = whole?.facts[index] ?? {};
+    // Spread first, each copy would get a hidden class of its own, which slows a wide table.
+    const column: SchemaColumn = {
+      index,
+      type,
+      cellType: type,
+      losses,
+      longest,
+      textBytes,
+      nonZeros,
+      isIndex: index === anndataIndex,
+      ...requested,
+      ...(matrix !== undefined && { matrix }),
+    };
+    return whole ? completed(column, whole) : column;
+  });
+  const named = mayBePair ? withPairNames(typed) : typed;
+  return { columns: settings.anndata ? inAnndataOrder(named) : settings.records ? asRecordFields(named) : named };
+}
