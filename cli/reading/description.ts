@@ -1,4 +1,4 @@
-import type { Member, StoredSize } from "../../core/encodings/encoding.ts";
+import type { NodeReader, StoredSize } from "../../core/encodings/encoding.ts";
 import { counted, excerpt, formatBytes, printable, printableJson } from "../../core/job/text.ts";
 import { describeDialect } from "../../library/describe-dialect.ts";
 import type { StoredColumn } from "../../library/reader/catalog.ts";
@@ -27,9 +27,9 @@ export function describeAsJson(location: string, { catalog, fileBytes }: StoredT
   const columns = columnGroups(catalog.stored).flatMap(({ member, columns, size }) =>
     columns.map((column) => ({
       ...column,
-      path: member.path,
-      layout: member.encoding,
-      storedBytes: size && Math.round(size.bytes / member.columns),
+      path: node.path,
+      layout: node.encoding,
+      storedBytes: size && Math.round(size.bytes / node.columns),
       storedBytesEstimated: size?.estimated || undefined,
     })),
   );
@@ -42,7 +42,7 @@ function describeSource({ name, bytes, firstRow, rows, dialect }: TableSource, i
   return `${name} (${size}${describeDialect(dialect)})${share}`;
 }
 
-const MATRICES: Readonly<Partial<Record<Member["encoding"], string>>> = {
+const MATRICES: Readonly<Partial<Record<NodeReader["encoding"], string>>> = {
   matrix: "matrix",
   csr: "sparse matrix",
   csc: "transposed sparse matrix",
@@ -51,15 +51,13 @@ const MATRICES: Readonly<Partial<Record<Member["encoding"], string>>> = {
 function detailsOf({ member, columns }: ColumnGroup): string {
   const [first, last] = [columns[0], columns.at(-1)];
   if (first === undefined || last === undefined) return "";
-  const matrix = MATRICES[member.encoding];
+  const matrix = MATRICES[node.encoding];
   if (matrix !== undefined) {
     return `${matrix} of ${counted(columns.length, "column")}, ${excerpt(first.name, 30)} to ${excerpt(last.name, 30)}`;
   }
   const details = [
-    (member.encoding === "fixed" || member.encoding === "packed") && member.encoding,
-    member.encoding === "records"
-      ? "field of the records"
-      : member.path !== first.name && `at ${printable(member.path)}`,
+    (node.encoding === "fixed" || node.encoding === "packed") && node.encoding,
+    node.encoding === "records" ? "field of the records" : node.path !== first.name && `at ${printable(node.path)}`,
     first.sourceName !== undefined && `${excerpt(first.sourceName)} in the source`,
   ];
   return details.filter(Boolean).join(", ");

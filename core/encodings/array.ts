@@ -8,7 +8,7 @@ import type { DatasetWriter, Encoding, Member, StoredObject, UnchunkedDataset } 
 import { firstColumnOf, startOf } from "./support/copying.ts";
 import { datasetAt, encodingAttributes } from "./support/nodes.ts";
 import { converter } from "./support/numbers.ts";
-import { datasetOf, isDatasetOf, numberMember, sizeAlong, storedSizeOf, valueTypeOf } from "./support/reading.ts";
+import { datasetOf, isDatasetOf, numberReader, sizeAlong, storedSizeOf, valueTypeOf } from "./support/reading.ts";
 
 const values: DatasetWriter = {
   chunkBytes: 64 * KiB,
@@ -37,9 +37,9 @@ export function rowNumbersAt(path: string, rows: number, deflate: number): Unchu
   return { path, attributes: encodingAttributes("array"), type: "int64", elementBytes: 8, rows, deflate, feed };
 }
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const [{ elements }, type] = [datasetOf(object), valueTypeOf(object)];
-  return numberMember(
+  return numberReader(
     {
       path: object.path,
       type,

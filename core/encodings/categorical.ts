@@ -9,7 +9,7 @@ import { Dictionary, type DictionaryMemory, textCellsAt } from "../kernel/dictio
 import type { Categories } from "../schema/schema.ts";
 import type { DatasetWriter, Encoding, FedDataset, Member, StoredObject } from "./encoding.ts";
 import { fixed } from "./fixed.ts";
-import { firstColumnOf, startOf } from "./support/copying.ts";
+import { startOf } from "./support/copying.ts";
 import { datasetIn, encodingAttributes } from "./support/nodes.ts";
 import { arrayIn, openInside, STRING_BYTES, storedSizeOf } from "./support/reading.ts";
 import { variableLength } from "./variable-length.ts";
@@ -83,7 +83,7 @@ function cellsFor(codes: Uint32Array, all: TextCells): TextCells {
   return adjacentCells(bytes, lengths);
 }
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const { file, path } = object;
   const [stored, names] = [arrayIn(object, "codes"), openInside(object, "categories", fixed, variableLength)];
   if (TYPES[stored.type].kind !== "integer") throw file.damaged(`${stored.path} does not hold integers`);

@@ -5,6 +5,7 @@ import type { StoredObject } from "../hdf5/read/file.ts";
 import type { ColumnValues } from "../hdf5/read/values.ts";
 import type { Attributes, Dataset, Node } from "../hdf5/structure.ts";
 import type { ColumnType, NumberArray, TypeDefinition } from "../job/column-types.ts";
+import { required } from "../job/required.ts";
 import type { TextEncoding } from "../job/settings.ts";
 import type { SchemaColumn } from "../schema/schema.ts";
 import type { ChunkMemory, Copy, RowGroup } from "./support/copying.ts";
@@ -33,6 +34,8 @@ export type FedDataset = Dataset & {
   readonly deflatesQuickly?: boolean;
 };
 export type UnchunkedDataset = Omit<FedDataset, "chunkRows" | "isContiguous">;
+
+export const firstColumnOf = ({ feed }: FedDataset): number => required(feed.columns[0], "a dataset's column");
 
 /** What an encoding is asked to store. */
 export interface Placement {
@@ -79,7 +82,7 @@ export interface StoredSize {
 }
 
 /** A dataset or a group of an output, open for reading. It holds one column, or in a matrix many. */
-export interface Member {
+export interface NodeReader {
   readonly path: string;
   readonly type: ColumnType;
   readonly encoding: EncodingName;
@@ -115,10 +118,10 @@ export interface Encoding {
   readonly writers: Readonly<Record<string, DatasetWriter>>;
   /** Tells the encoding from others with the same `encodingType`, by the object's shape and datatype. */
   recognizes(object: StoredObject): boolean;
-  open(object: StoredObject): Member;
+  open(object: StoredObject): NodeReader;
   /**
    * Only for records, whose fields differ in type: opens a reader for each. `openField` opens a field as if it were a
    * dataset.
    */
-  openFields?(object: StoredObject, openField: (field: StoredObject) => Member): [Member, StoredObject][];
+  openFields?(object: StoredObject, openField: (field: StoredObject) => NodeReader): [NodeReader, StoredObject][];
 }

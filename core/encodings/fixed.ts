@@ -3,10 +3,10 @@ import { paddedCells } from "../hdf5/read/cells.ts";
 import { KiB } from "../job/limits.ts";
 import { missing } from "../job/required.ts";
 import { AS_BYTES } from "../kernel/assembly/codes.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject } from "./encoding.ts";
-import { firstColumnOf, textBefore, textStartOf } from "./support/copying.ts";
+import { type DatasetWriter, type Encoding, firstColumnOf, type NodeReader, type StoredObject } from "./encoding.ts";
+import { textBefore, textStartOf } from "./support/copying.ts";
 import { datasetAt } from "./support/nodes.ts";
-import { datasetOf, isDatasetOf, STRING_BYTES, sizeAlong, storedSizeOf, textMember } from "./support/reading.ts";
+import { datasetOf, isDatasetOf, STRING_BYTES, sizeAlong, storedSizeOf, textReader } from "./support/reading.ts";
 
 /** Below this many bytes, a loop beats a call to memcpy. */
 const SHORT_CELL = 64;
@@ -38,10 +38,10 @@ const cells: DatasetWriter = {
   },
 };
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const { datatype, elements } = datasetOf(object);
   const width = datatype.size;
-  return textMember(
+  return textReader(
     {
       path: object.path,
       encoding: "fixed",

@@ -11,7 +11,7 @@ import type {
   Encoding,
   EncodingName,
   Feed,
-  Member,
+  NodeReader,
   Placement,
   StoredObject,
   UnchunkedDataset,
@@ -73,7 +73,7 @@ function encodingIn(object: StoredObject, encodingType: string | undefined): Enc
   return encoding;
 }
 
-export function openMember(object: StoredObject, encodingType: string | undefined): Member {
+export function openNode(object: StoredObject, encodingType: string | undefined): NodeReader {
   return encodingIn(object, encodingType).open(object);
 }
 
@@ -81,7 +81,7 @@ export function openMember(object: StoredObject, encodingType: string | undefine
  * Opens one reader for the object, or for records one for each field. Each is paired with the object or field that it
  * reads.
  */
-export function openMembers(object: StoredObject, encodingType: string | undefined): [Member, StoredObject][] {
+export function openNodes(object: StoredObject, encodingType: string | undefined): [NodeReader, StoredObject][] {
   const { open, openFields } = encodingIn(object, encodingType);
-  return openFields?.(object, (field) => openMember(field, undefined)) ?? [[open(object), object]];
+  return openFields?.(object, (field) => openNode(field, undefined)) ?? [[open(object), object]];
 }

@@ -14,7 +14,7 @@ import { converter } from "./support/numbers.ts";
 import {
   datasetOf,
   isDatasetOf,
-  numberMember,
+  numberReader,
   SLAB_BYTES,
   sizeAlong,
   storedSizeOf,
@@ -91,10 +91,10 @@ function readColumns(
   return results.map(({ buffer }) => buffer);
 }
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const [{ elements }, type, width] = [datasetOf(object), valueTypeOf(object), sizeAlong(object, 1)];
   const size = TYPES[type].bytes;
-  return numberMember(
+  return numberReader(
     {
       path: object.path,
       type,

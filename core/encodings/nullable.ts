@@ -4,11 +4,18 @@ import { nullableOf, TYPES } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import { AS_BOOLEAN, AS_FLOAT, BOOLEAN_GAP } from "../kernel/assembly/codes.ts";
-import type { DatasetWriter, Encoding, EncodingName, Member, StoredObject } from "./encoding.ts";
-import { type Copy, firstColumnOf, type RowGroup, startOf } from "./support/copying.ts";
+import {
+  type DatasetWriter,
+  type Encoding,
+  type EncodingName,
+  firstColumnOf,
+  type NodeReader,
+  type StoredObject,
+} from "./encoding.ts";
+import { type Copy, type RowGroup, startOf } from "./support/copying.ts";
 import { datasetIn } from "./support/nodes.ts";
 import { converter } from "./support/numbers.ts";
-import { arrayIn, numberMember, STRING_BYTES, storedSizeOf } from "./support/reading.ts";
+import { arrayIn, numberReader, STRING_BYTES, storedSizeOf } from "./support/reading.ts";
 
 /** Writes, for each row of a column kept as booleans, whether its byte is `wanted`. */
 function testBytes(column: number, wanted: number, target: Buffer): Copy {
@@ -52,13 +59,13 @@ const mask: DatasetWriter = {
   },
 };
 
-function open(object: StoredObject, encoding: EncodingName): Member {
+function open(object: StoredObject, encoding: EncodingName): NodeReader {
   const { file, path } = object;
   const [stored, gaps] = [arrayIn(object, "values"), arrayIn(object, "mask")];
   const type = nullableOf(stored.type);
   if (type === undefined || gaps.type !== "bool" || gaps.length !== stored.length)
     throw file.damaged(`${path} does not hold integers or booleans, and a mask as long as they are`);
-  return numberMember(
+  return numberReader(
     {
       path,
       type,

@@ -2,11 +2,11 @@
 import { adjacentCells } from "../hdf5/read/cells.ts";
 import { KiB } from "../job/limits.ts";
 import { AS_EXACT_BYTES } from "../kernel/assembly/codes.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject } from "./encoding.ts";
-import { firstColumnOf, textBefore, textStartOf } from "./support/copying.ts";
+import { type DatasetWriter, type Encoding, firstColumnOf, type NodeReader, type StoredObject } from "./encoding.ts";
+import { textBefore, textStartOf } from "./support/copying.ts";
 import { datasetIn } from "./support/nodes.ts";
 import { offsetsReader, offsetsWriter } from "./support/offsets.ts";
-import { arrayIn, STRING_BYTES, storedSizeOf, textMember } from "./support/reading.ts";
+import { arrayIn, STRING_BYTES, storedSizeOf, textReader } from "./support/reading.ts";
 
 /** Its items are the bytes of the text. */
 const bytes: DatasetWriter = {
@@ -22,11 +22,11 @@ const bytes: DatasetWriter = {
   },
 };
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const { file, path } = object;
   const [text, offsets] = [arrayIn(object, "bytes", "uint8"), arrayIn(object, "offsets", "int64")];
   const locate = offsetsReader(file, offsets, text.length);
-  return textMember(
+  return textReader(
     {
       path,
       encoding: "packed",

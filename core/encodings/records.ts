@@ -5,7 +5,7 @@ import type { Elements } from "../hdf5/read/elements.ts";
 import { rowBatches } from "../hdf5/read/row-batches.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
-import type { DatasetWriter, Encoding, Feed, Member, StoredObject, UnchunkedDataset } from "./encoding.ts";
+import type { DatasetWriter, Encoding, Feed, NodeReader, StoredObject, UnchunkedDataset } from "./encoding.ts";
 import { ChunkMemory } from "./support/copying.ts";
 import { datasetAt } from "./support/nodes.ts";
 import { datasetOf, SLAB_BYTES, storedSizeOf } from "./support/reading.ts";
@@ -125,11 +125,11 @@ export function records(writerOf: (feed: Feed) => DatasetWriter): Encoding {
     },
     openFields(object, openField) {
       const { datatype, elements } = datasetOf(object);
-      let whole: { readonly size: ReturnType<Member["storedSize"]> } | undefined;
+      let whole: { readonly size: ReturnType<NodeReader["storedSize"]> } | undefined;
       return fieldsOf(object).map((field) => {
         const share = datasetOf(field).datatype.size / datatype.size;
         // Under gzip, a field's share of the chunks is only a guess.
-        function storedSize(): ReturnType<Member["storedSize"]> {
+        function storedSize(): ReturnType<NodeReader["storedSize"]> {
           whole ??= { size: storedSizeOf(elements) };
           return whole.size && { bytes: Math.round(whole.size.bytes * share), estimated: elements.isFiltered };
         }

@@ -6,12 +6,12 @@ import { TYPES } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { AS_BOOLEAN, AS_FLOAT, NON_ZERO_SIZE } from "../kernel/assembly/codes.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject } from "./encoding.ts";
-import { firstColumnOf, type RowGroup, textBefore, textStartOf } from "./support/copying.ts";
+import { type DatasetWriter, type Encoding, firstColumnOf, type NodeReader, type StoredObject } from "./encoding.ts";
+import { type RowGroup, textBefore, textStartOf } from "./support/copying.ts";
 import { datasetIn } from "./support/nodes.ts";
 import { converter } from "./support/numbers.ts";
 import { offsetsReader, offsetsWriter } from "./support/offsets.ts";
-import { arrayIn, numberMember, SLAB_BYTES, storedSizeOf } from "./support/reading.ts";
+import { arrayIn, numberReader, SLAB_BYTES, storedSizeOf } from "./support/reading.ts";
 
 type Form = "csr" | "csc";
 
@@ -55,7 +55,7 @@ function shapeOf({ file, path, attribute }: StoredObject, form: Form): [rows: nu
   return form === "csr" ? [first, second] : [second, first];
 }
 
-function open(object: StoredObject, form: Form): Member {
+function open(object: StoredObject, form: Form): NodeReader {
   const { file, path } = object;
   const [rows, width] = shapeOf(object, form);
   const [values, places] = [arrayIn(object, "data"), arrayIn(object, "indices", "int32")];
@@ -101,7 +101,7 @@ function open(object: StoredObject, form: Form): Member {
   }
 
   const { type } = values;
-  return numberMember(
+  return numberReader(
     {
       path,
       type,

@@ -16,7 +16,7 @@ import {
   STRING_BYTES,
   sizeAlong,
   storedSizeOf,
-  textMember,
+  textReader,
   valueTypeOf,
 } from "./support/reading.ts";
 
@@ -54,7 +54,7 @@ const counts: DatasetWriter = {
   },
 };
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const { file, path, attribute } = object;
   const [{ elements }, units] = [datasetOf(object), String(attribute("units") ?? "")];
   const unit = TIME_UNITS.find((name) => name + EPOCH === units);
@@ -76,7 +76,7 @@ function open(object: StoredObject): Member {
       return cells;
     },
   );
-  return { ...member, type: attribute("time_type")?.[0] === "date" ? "date" : "timestamp" };
+  return { ...node, type: attribute("time_type")?.[0] === "date" ? "date" : "timestamp" };
 }
 
 export const time: Encoding = {

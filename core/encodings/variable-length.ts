@@ -4,10 +4,17 @@ import { heapBytes, REFERENCE } from "../hdf5/read/heaps.ts";
 import { KiB } from "../job/limits.ts";
 import { missing } from "../job/required.ts";
 import { AS_REFERENCE } from "../kernel/assembly/codes.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject, StoredSize } from "./encoding.ts";
-import { firstColumnOf, startOf, WORD } from "./support/copying.ts";
+import {
+  type DatasetWriter,
+  type Encoding,
+  firstColumnOf,
+  type NodeReader,
+  type StoredObject,
+  type StoredSize,
+} from "./encoding.ts";
+import { startOf, WORD } from "./support/copying.ts";
 import { datasetAt } from "./support/nodes.ts";
-import { datasetOf, isDatasetOf, STRING_BYTES, sizeAlong, textMember } from "./support/reading.ts";
+import { datasetOf, isDatasetOf, STRING_BYTES, sizeAlong, textReader } from "./support/reading.ts";
 
 const references: DatasetWriter = {
   chunkBytes: 16 * KiB,
@@ -54,12 +61,12 @@ function heapSize(elements: Elements, rows: number): StoredSize {
   return seen === rows ? { bytes, estimated: false } : { bytes: Math.round((bytes * rows) / seen), estimated: true };
 }
 
-function open(object: StoredObject): Member {
+function open(object: StoredObject): NodeReader {
   const { file, path } = object;
   const [{ datatype, elements }, rows] = [datasetOf(object), sizeAlong(object, 0)];
   if (datatype.size !== REFERENCE.bytes) throw file.damaged(`${path} has a type that tsv2h5 does not write`);
   const { readText } = elements;
-  return textMember(
+  return textReader(
     {
       path,
       encoding: "vlen",

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Member } from "../../core/encodings/encoding.ts";
+import type { NodeReader } from "../../core/encodings/encoding.ts";
 import { KiB, MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import { replaceEach } from "../../core/job/text.ts";
@@ -31,9 +31,9 @@ function headerLine({ stored }: Catalog): Buffer {
   return Buffer.from(`${names.join("\t")}\n`);
 }
 
-function blockOf(member: Member, start: number, end: number): Block {
-  const { type, columns, wholeRows } = member;
-  const cells = wholeRows ? { values: wholeRows(start, end) } : member.cells(start, end, [0])[0];
+function blockOf(node: NodeReader, start: number, end: number): Block {
+  const { type, columns, wholeRows } = node;
+  const cells = wholeRows ? { values: wholeRows(start, end) } : node.cells(start, end, [0])[0];
   return { type, columns, cells: required(cells, "a column's cells") };
 }
 
@@ -41,11 +41,11 @@ function blockOf(member: Member, start: number, end: number): Block {
 export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> {
   const { rows, stored } = catalog;
   const formatter = new Formatter();
-  const members = [...new Set(stored.map(({ member }) => member))];
+  const nodes = [...new Set(stored.map(({ node }) => node))];
   function* blocks(start: number, end: number): Generator<Block> {
     let firstColumn = 0;
-    for (const member of members) {
-      const block = blockOf(member, start, end);
+    for (const node of nodes) {
+      const block = blockOf(node, start, end);
       observer.seeCells(block, firstColumn);
       firstColumn += block.columns;
       yield block;

@@ -1,7 +1,7 @@
 // Reads an output's list of columns and sources from its attributes.
 import * as v from "valibot";
-import type { Member, StoredObject } from "../../core/encodings/encoding.ts";
-import { ENCODINGS, openMember, openMembers } from "../../core/encodings/index.ts";
+import type { NodeReader, StoredObject } from "../../core/encodings/encoding.ts";
+import { ENCODINGS, openNode, openNodes } from "../../core/encodings/index.ts";
 import type { Hdf5File } from "../../core/hdf5/read/file.ts";
 import type { ColumnType } from "../../core/job/column-types.ts";
 import { ConversionError } from "../../core/job/errors.ts";
@@ -40,7 +40,7 @@ export interface TableSource {
 
 export interface StoredColumn {
   readonly column: Column;
-  readonly member: Member;
+  readonly node: NodeReader;
   /** The column's index within its node, counted from 0. */
   readonly index: number;
 }
@@ -117,20 +117,20 @@ function objectAt(file: Hdf5File, path: string): [StoredObject, string | undefin
 }
 
 /** Opens the nodes one at a time, so that a wide table's object headers are not all in memory together. */
-function* membersAt(file: Hdf5File, paths: readonly string[]): Generator<[Member, StoredObject]> {
-  for (const path of paths) yield* openMembers(...objectAt(file, path));
+function* nodesAt(file: Hdf5File, paths: readonly string[]): Generator<[NodeReader, StoredObject]> {
+  for (const path of paths) yield* openNodes(...objectAt(file, path));
 }
 
-function columnsOf(member: Member, object: StoredObject, isAnndata: boolean): Named[] {
-  const { path, type } = member;
+function columnsOf(node: NodeReader, object: StoredObject, isAnndata: boolean): Named[] {
+  const { path, type } = node;
   const { file } = object;
   const attributes = attributesOf(object);
-  if (ENCODINGS[member.encoding].isMatrix) {
-    const namesOfX = member.encoding === "csc" ? ANNDATA.observations : ANNDATA.variables;
+  if (ENCODINGS[node.encoding].isMatrix) {
+    const namesOfX = node.encoding === "csc" ? ANNDATA.observations : ANNDATA.variables;
     const namesPath = isAnndata && path === ANNDATA.matrix ? namesOfX : attributes.required("column_names", oneString);
-    const names = openMember(...objectAt(file, namesPath));
-    if (names.type !== "text" || names.rows !== member.columns) {
-      throw file.damaged(`${namesPath} does not name the ${counted(member.columns, "column")} of ${path}`);
+    const names = openNode(...objectAt(file, namesPath));
+    if (names.type !== "text" || names.rows !== node.columns) {
+      throw file.damaged(`${namesPath} does not name the ${counted(node.columns, "column")} of ${path}`);
     }
     const [cells = []] = names.read(0, names.rows, [0]);
     return [...cells].map((name) => ({ name: String(name), type, matrix: path }));
@@ -161,9 +161,9 @@ function withUniqueNames(stored: readonly StoredColumn[]): StoredColumn[] {
 }
 
 /** The row count. It includes rows that another program appended to every column, even if it did not update `NROWS`. */
-function rowsOf(file: Hdf5File, declared: number, members: readonly Member[]): number {
-  const rows = Math.max(declared, members[0]?.rows ?? declared);
-  const odd = members.find((member) => member.rows !== rows);
+function rowsOf(file: Hdf5File, declared: number, nodes: readonly NodeReader[]): number {
+  const rows = Math.max(declared, nodes[0]?.rows ?? declared);
+  const odd = nodes.find((node) => node.rows !== rows);
   if (odd) throw file.damaged(`${odd.path} has ${counted(odd.rows, "row")}, where the table has ${rows}`);
   return rows;
 }
@@ -185,14 +185,14 @@ export function readCatalog(file: Hdf5File): Catalog {
   }
   const isAnndata = root.optional("encoding-type", oneString) === "anndata";
   const positions = root.required("source-columns", v.array(v.number()));
-  const members: Member[] = [];
+  const nodes: NodeReader[] = [];
   const found: (Omit<StoredColumn, "column"> & { readonly column: Named })[] = [];
   const paths = root.required("column-order", v.array(v.string()));
-  for (const [member, object] of membersAt(file, paths)) {
-    const columns = columnsOf(member, object, isAnndata);
-    if (columns.length > 0) members.push(member);
+  for (const [node, object] of nodesAt(file, paths)) {
+    const columns = columnsOf(node, object, isAnndata);
+    if (columns.length > 0) nodes.push(node);
     for (const [index, column] of columns.entries()) {
-      found.push({ column, member, index });
+      found.push({ column, node, index });
     }
   }
   if (positions.length !== found.length) {
@@ -205,7 +205,7 @@ export function readCatalog(file: Hdf5File): Catalog {
   const runId = root.optional("run_id", oneString);
   return {
     format,
-    rows: rowsOf(file, root.required("NROWS", oneNumber), members),
+    rows: rowsOf(file, root.required("NROWS", oneNumber), nodes),
     stored: withUniqueNames(stored),
     sources: root.required("sources", json(v.array(sourceSchema))),
     settings: root.required("settings", json(storedSettingsSchema)),

@@ -1,4 +1,4 @@
-import type { Member } from "../../core/encodings/encoding.ts";
+import type { NodeReader } from "../../core/encodings/encoding.ts";
 import type { Cells, NumberCells, TextCells } from "../../core/hdf5/read/cells.ts";
 import { Hdf5File } from "../../core/hdf5/read/file.ts";
 import { rowBatches } from "../../core/hdf5/read/row-batches.ts";
@@ -51,27 +51,27 @@ export interface Table {
 const BATCH_BYTES = 16 * MiB;
 
 /** Reads each dataset or group once, however many of its columns are wanted. */
-function byMember<Result>(
+function byNode<Result>(
   wanted: readonly StoredColumn[],
-  read: (member: Member, indexes: readonly number[]) => Result[],
+  read: (node: NodeReader, indexes: readonly number[]) => Result[],
 ): Result[] {
-  const groups = new Map<Member, { indexes: number[]; places: number[] }>();
-  for (const [place, { member, index }] of wanted.entries()) {
-    const group = groups.get(member) ?? { indexes: [], places: [] };
+  const groups = new Map<NodeReader, { indexes: number[]; places: number[] }>();
+  for (const [place, { node, index }] of wanted.entries()) {
+    const group = groups.get(node) ?? { indexes: [], places: [] };
     group.indexes.push(index);
     group.places.push(place);
-    groups.set(member, group);
+    groups.set(node, group);
   }
   const results = new Array<Result>(wanted.length);
-  for (const [member, { indexes, places }] of groups) {
-    const values = read(member, indexes);
+  for (const [node, { indexes, places }] of groups) {
+    const values = read(node, indexes);
     for (const [at, place] of places.entries()) results[place] = required(values[at], "a column's values");
   }
   return results;
 }
 
 function readColumns(wanted: readonly StoredColumn[], start: number, end: number): ColumnValues[] {
-  return byMember(wanted, (member, indexes) => member.read(start, end, indexes));
+  return byNode(wanted, (node, indexes) => node.read(start, end, indexes));
 }
 
 /**
@@ -79,7 +79,7 @@ function readColumns(wanted: readonly StoredColumn[], start: number, end: number
  * The rows must be in the table, and few enough to hold in memory. `rowRanges` gives such ranges.
  */
 export function readCells(wanted: readonly StoredColumn[], start: number, end: number): Cells[] {
-  return byMember(wanted, (member, indexes) => member.cells(start, end, indexes));
+  return byNode(wanted, (node, indexes) => node.cells(start, end, indexes));
 }
 
 /**
@@ -91,9 +91,9 @@ export function rowRanges(
   end: number,
   bytes: number,
 ): Generator<readonly [start: number, end: number]> {
-  const members = wanted.map(({ member }) => member);
-  const rowBytes = members.reduce((sum, { cellBytes }) => sum + cellBytes, 0);
-  return rowBatches(start, end, bytes, Math.max(1, rowBytes), members);
+  const nodes = wanted.map(({ node }) => node);
+  const rowBytes = nodes.reduce((sum, { cellBytes }) => sum + cellBytes, 0);
+  return rowBatches(start, end, bytes, Math.max(1, rowBytes), nodes);
 }
 
 function clamp(start: number, end: number, rows: number): [start: number, end: number] {

@@ -72,7 +72,7 @@ const MAX_ATTEMPTS = 2;
 /** Room for the skeleton at the front of the file, where remote readers look first. */
 function skeletonRoom(plan: engine.Plan): number {
   const { columns, settings, tables } = plan;
-  const members = columns.reduce((sum, column, index) => {
+  const nodeBytes = columns.reduce((sum, column, index) => {
     const { name, sourceName = "", requestedType = "number", compacts, headerLines = [] } = column;
     // A column whose type is still open may turn out to be text, or under `compact` a group of datasets.
     const largest = requestedType !== "number" ? requestedType : compacts ? "category" : "text";
@@ -85,7 +85,7 @@ function skeletonRoom(plan: engine.Plan): number {
     Buffer.byteLength(JSON.stringify([settings, tables.map(({ name }) => name)])) +
     SKELETON.bytesPerSource * tables.length +
     SKELETON.bytesPerHeaderLine * (columns[0]?.headerLines ?? []).length;
-  return Math.ceil((SKELETON.baseBytes + members + attributes) / SKELETON.pageBytes) * SKELETON.pageBytes;
+  return Math.ceil((SKELETON.baseBytes + nodeBytes + attributes) / SKELETON.pageBytes) * SKELETON.pageBytes;
 }
 
 function startPool(inputs: readonly OpenInput[], scratch: Scratch, output: number, workers: Workers): ThreadPool {

@@ -86,9 +86,9 @@ export class TableChecker implements Checker {
 
   async begin(task: Task): Promise<void> {
     const source = new SourceRows(task);
-    const checks = this.columns.map(({ column, member, index }, at) => {
+    const checks = this.columns.map(({ column, node, index }, at) => {
       const check = new ColumnCheck(required(task.columns[at], "a column"), column.type, source.rules);
-      return { column, member, index, check, skimmer: new Skimmer(check, source, index) };
+      return { column, node, index, check, skimmer: new Skimmer(check, source, index) };
     });
     this.current = { task, source, checks };
   }
@@ -114,8 +114,8 @@ export class TableChecker implements Checker {
       const [from, to] = [start - firstRow, stop - firstRow];
       let stored: StoredRows | undefined;
       for (let column = 0; column < checks.length; column++) {
-        const { column: named, member, index, check, skimmer } = checks[column] ?? missing("a column");
-        if (stored === undefined || member !== checks[column - 1]?.member) stored = readStored(member, start, stop);
+        const { column: named, node, index, check, skimmer } = checks[column] ?? missing("a column");
+        if (stored === undefined || node !== checks[column - 1]?.node) stored = readStored(node, start, stop);
         const last = Math.min(to, end);
         for (let row = from; row < last; row++) {
           row = skimmer.skim(stored, from, row, last);

@@ -42,7 +42,7 @@ export class Skimmer {
   private knowsAllSpellings = false;
   private mayRound: boolean;
 
-  /** @param index the column's place within its member */
+  /** @param index the column's place within its dataset or group */
   constructor(check: ColumnCheck, source: SourceRows, index: number) {
     const { requestedType } = check.column;
     this.check = check;

@@ -1,6 +1,6 @@
-// Rows of one member of an output, in the form in which they are compared.
+// Rows of one dataset or group of an output, in the form in which they are compared.
 import { isUtf8 } from "node:buffer";
-import type { Member } from "../../core/encodings/encoding.ts";
+import type { NodeReader } from "../../core/encodings/encoding.ts";
 import { type ColumnType, TYPES } from "../../core/job/column-types.ts";
 import { missing, required } from "../../core/job/required.ts";
 import type { NumberCells, TextCells } from "../reader/table.ts";
@@ -19,9 +19,9 @@ export type StoredRows = TextCells | StoredNumbers;
 
 const WORD = 2 ** 32;
 
-export function readStored(member: Member, start: number, end: number): StoredRows {
-  const whole = member.wholeRows?.(start, end);
-  const cells = whole ? { values: whole } : required(member.cells(start, end, [0])[0], "a column's cells");
+export function readStored(node: NodeReader, start: number, end: number): StoredRows {
+  const whole = node.wholeRows?.(start, end);
+  const cells = whole ? { values: whole } : required(node.cells(start, end, [0])[0], "a column's cells");
   if ("bytes" in cells) return cells;
   const { values, gaps }: NumberCells = cells;
   let floats: Float64Array;
@@ -36,7 +36,7 @@ export function readStored(member: Member, start: number, end: number): StoredRo
     }
   } else floats = values instanceof Float64Array && !gaps ? values : new Float64Array(values);
   if (gaps) for (let at = 0; at < floats.length; at++) if (gaps[at]) floats[at] = Number.NaN;
-  return { cells, width: member.columns, floats, halves };
+  return { cells, width: node.columns, floats, halves };
 }
 
 /** One value, as the library gives it. Bytes that are not UTF-8 read as U+FFFD, which the source may hold too. */

@@ -17,16 +17,16 @@ const READ_WITH_H5PY = `
   columns = {}
   with h5py.File(sys.argv[1], "r") as file:
       for path in file.attrs["column-order"]:
-          member = file[path]
-          name = member.attrs["source_name"] if path == "obs/_index" else path.split("/")[-1]
-          if isinstance(member, h5py.Group):
-              text, offsets = member["bytes"][:].tobytes(), member["offsets"][:]
+          node = file[path]
+          name = node.attrs["source_name"] if path == "obs/_index" else path.split("/")[-1]
+          if isinstance(node, h5py.Group):
+              text, offsets = node["bytes"][:].tobytes(), node["offsets"][:]
               columns[name] = [text[a:b].decode("utf-8") for a, b in zip(offsets, offsets[1:])]
-          elif member.ndim == 2:
-              names = cells(file[member.attrs.get("column_names", "var/_index")][:])
-              columns.update(zip(names, map(cells, member[:].T)))
+          elif node.ndim == 2:
+              names = cells(file[node.attrs.get("column_names", "var/_index")][:])
+              columns.update(zip(names, map(cells, node[:].T)))
           else:
-              columns[name] = cells(member[:])
+              columns[name] = cells(node[:])
       assert all(len(column) == file.attrs["NROWS"] for column in columns.values())
   print(json.dumps(columns))
 `;

@@ -48,7 +48,7 @@ print(len(names))
 `;
 
 // Links stand in the header up to 64. A leaf holds 135 or 185 of them, and a third level starts at about 11,400.
-test.each([0, 1, 64, 65, 135, 136, 186, 700, 4200, 19_000])("a group of %i members", async (count) => {
+test.each([0, 1, 64, 65, 135, 136, 186, 700, 4200, 19_000])("a group of %i children", async (count) => {
   const long: Record<number, string> = { 100: "l".repeat(300), 150: "é".repeat(3000), 600: "h".repeat(70_000) };
   const names = Array.from(
     { length: count },

@@ -1,5 +1,5 @@
 // What every encoding needs in order to copy cells from a shard's row group into a chunk.
-import { missing, required } from "../../job/required.ts";
+import { missing } from "../../job/required.ts";
 import { DictionaryMemory } from "../../kernel/dictionary.ts";
 import { borrowKernel, returnKernel } from "../../kernel/instance.ts";
 import { type EncodedGroup, padded } from "../../kernel/row-groups.ts";
@@ -51,8 +51,6 @@ export class ChunkMemory {
     this.words[(at >> 2) + 1] = Math.floor(value / WORD);
   }
 }
-
-export const firstColumnOf = ({ feed }: FedDataset): number => required(feed.columns[0], "a dataset's column");
 
 export const startOf = ({ starts }: RowGroup, column: number): number => starts[column] ?? missing("a column's start");
 

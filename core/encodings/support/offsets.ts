@@ -2,8 +2,8 @@
 import type { Hdf5File } from "../../hdf5/read/file.ts";
 import { KiB } from "../../job/limits.ts";
 import { missing, required } from "../../job/required.ts";
-import type { DatasetWriter } from "../encoding.ts";
-import { firstColumnOf, type RowGroup, WORD } from "./copying.ts";
+import { type DatasetWriter, firstColumnOf } from "../encoding.ts";
+import { type RowGroup, WORD } from "./copying.ts";
 import type { StoredArray } from "./reading.ts";
 
 /** @param itemsBefore how many of a group's items belong to its rows before `row` */

@@ -8,7 +8,7 @@ import { elementTypeOf, valuesOf } from "../../hdf5/read/values.ts";
 import type { ColumnType } from "../../job/column-types.ts";
 import { MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
-import type { Encoding, Member, StoredObject, StoredSize } from "../encoding.ts";
+import type { Encoding, NodeReader, StoredObject, StoredSize } from "../encoding.ts";
 
 /** Limit on the size of an intermediate buffer while reading. */
 export const SLAB_BYTES = 4 * MiB;
@@ -62,10 +62,10 @@ export function storedSizeOf(...datasets: Elements[]): StoredSize | undefined {
 }
 
 /** Builds the reader of a node that holds one column of text. */
-export function textMember(
-  facts: Omit<Member, "type" | "columns" | "cells" | "read">,
+export function textReader(
+  facts: Omit<NodeReader, "type" | "columns" | "cells" | "read">,
   cellsOf: (start: number, end: number) => TextCells,
-): Member {
+): NodeReader {
   function strings(start: number, end: number): string[] {
     const all: string[] = [];
     for (const [from, to] of rowBatches(start, end, SLAB_BYTES, facts.cellBytes, [facts]))
@@ -82,10 +82,10 @@ export function textMember(
 }
 
 /** Builds the reader of a node that holds numbers or booleans. */
-export function numberMember(
-  facts: Omit<Member, "cells" | "read">,
+export function numberReader(
+  facts: Omit<NodeReader, "cells" | "read">,
   cells: (start: number, end: number, columns: readonly number[]) => NumberCells[],
-): Member {
+): NodeReader {
   const { type } = facts;
   return {
     cells,
@@ -95,7 +95,7 @@ export function numberMember(
 }
 
 /** Opens a 1-D dataset inside a group, with the first of these encodings that recognizes it. */
-export function openInside({ file, path: group }: StoredObject, name: string, ...encodings: Encoding[]): Member {
+export function openInside({ file, path: group }: StoredObject, name: string, ...encodings: Encoding[]): NodeReader {
   const object = file.objectAt(`${group}/${name}`);
   const encoding = encodings.find((each) => each.recognizes(object));
   if (encoding === undefined) throw file.damaged(`${object.path} has the wrong type or shape`);

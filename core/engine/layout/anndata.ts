@@ -23,8 +23,8 @@ function columnsOfX(columns: readonly SchemaColumn[], plan: Plan): Some<SchemaCo
   ]);
 }
 
-function frame(path: string, members: readonly { readonly name: string }[]): Node {
-  const order = members.map(({ name }) => name);
+function frame(path: string, children: readonly { readonly name: string }[]): Node {
+  const order = children.map(({ name }) => name);
   return { path, attributes: { ...encodingAttributes("dataframe"), _index: "_index", "column-order": order } };
 }
 

@@ -80,7 +80,7 @@ export function layOut(settled: Settled, runId?: string): Layout {
       ...attributes,
       tsv2h5_format: datasets.reduce((most, { feed }) => Math.max(most, ENCODINGS[feed.encoding].formatVersion), 1),
       NROWS: rows,
-      "column-order": members,
+      "column-order": columnOrder,
       "source-columns": { int32: columns.map(({ position }) => position + 1) },
       sources: JSON.stringify(sources),
       settings: JSON.stringify(plan.settings),

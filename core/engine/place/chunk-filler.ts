@@ -1,7 +1,7 @@
 // Fills one dataset's chunks from row groups, and gathers finished chunks into batches.
-import type { DatasetWriter, FedDataset } from "../../encodings/encoding.ts";
+import { type DatasetWriter, type FedDataset, firstColumnOf } from "../../encodings/encoding.ts";
 import { writerOf } from "../../encodings/index.ts";
-import { type ChunkMemory, type Copy, firstColumnOf, type RowGroup } from "../../encodings/support/copying.ts";
+import type { ChunkMemory, Copy, RowGroup } from "../../encodings/support/copying.ts";
 import { filterChunk } from "../../hdf5/filters.ts";
 import { paddingOf } from "../../hdf5/padding.ts";
 import { isShuffled, rowBytes } from "../../hdf5/structure.ts";

@@ -1,8 +1,8 @@
 // The fourth step: copy the shards' columns into the output's chunks. Each place task takes consecutive shards. A chunk
 // belongs to the task that holds its first element, so a task may read on into the shards after its own.
-import type { DatasetWriter, FedDataset } from "../../encodings/encoding.ts";
+import { type DatasetWriter, type FedDataset, firstColumnOf } from "../../encodings/encoding.ts";
 import { writerOf } from "../../encodings/index.ts";
-import { ChunkMemory, firstColumnOf, type RowGroup } from "../../encodings/support/copying.ts";
+import { ChunkMemory, type RowGroup } from "../../encodings/support/copying.ts";
 import { chunkCount, rowBytes } from "../../hdf5/structure.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";

@@ -76,7 +76,7 @@ export function anndataWarnings(
   const x = columns.filter(isInX);
   const warnings: Finding[] = [];
 
-  const [why, suspects = []] = doubtfulMember(columns, x) ?? [];
+  const [why, suspects = []] = doubtfulColumns(columns, x) ?? [];
   const suspected = new Set(suspects);
   const samples = x.filter((column) => !suspected.has(column));
   const confirm = give`${matrixOf(x)} to confirm`;

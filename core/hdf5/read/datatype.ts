@@ -68,7 +68,7 @@ function datatypeAt(message: Buffer, start: number): [Datatype, end: number] {
   }
   if (typeClass === TYPE_CLASS.enum) {
     at = datatypeAt(message, at)[1];
-    for (let member = 0; member < flags; member++) takeName();
+    for (let value = 0; value < flags; value++) takeName();
     return [datatype, at + flags * size];
   }
   if (typeClass === TYPE_CLASS.sequence) return [datatype, datatypeAt(message, at)[1]];

@@ -17,9 +17,9 @@ export function* rowBatches(
   end: number,
   budget: number,
   rowBytes: number,
-  members: readonly Weighable[] = [],
+  nodes: readonly Weighable[] = [],
 ): Generator<readonly [start: number, end: number]> {
-  const varying = members.filter(({ textLengths }) => textLengths !== undefined);
+  const varying = nodes.filter(({ textLengths }) => textLengths !== undefined);
   const maxRows = Math.max(1, Math.floor(budget / rowBytes));
   const windowRows = varying.length === 0 ? maxRows : Math.min(maxRows, WINDOW_ROWS);
   for (let first = start; first < end; first += windowRows) {
@@ -41,10 +41,10 @@ export function* rowBatches(
   }
 }
 
-function weigh(start: number, end: number, rowBytes: number, members: readonly Weighable[]): Float64Array {
+function weigh(start: number, end: number, rowBytes: number, nodes: readonly Weighable[]): Float64Array {
   const weights = new Float64Array(end - start).fill(rowBytes);
-  for (const member of members) {
-    const lengths = member.textLengths?.(start, end) ?? [];
+  for (const node of nodes) {
+    const lengths = node.textLengths?.(start, end) ?? [];
     for (let at = 0; at < lengths.length; at++)
       weights[at] = (weights[at] ?? missing("a row's weight")) + (lengths[at] ?? missing("a cell's length"));
   }

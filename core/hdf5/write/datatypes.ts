@@ -98,13 +98,13 @@ const MAX_MESSAGE_BYTES = 65_000;
 /**
  * The bytes of a text field, apart from its name, in a version 1 compound. h5py writes that version when it copies one.
  */
-const MEMBER_BYTES = 40;
+const TEXT_FIELD_BYTES = 40;
 
 /** How many of these fields, counted from the first, fit in one compound datatype. */
 export function fieldsThatFit(names: readonly string[]): number {
   let bytes = 0;
   const tooMany = names.findIndex((name) => {
-    bytes += MEMBER_BYTES + 8 * Math.ceil((Buffer.byteLength(name) + 1) / 8);
+    bytes += TEXT_FIELD_BYTES + 8 * Math.ceil((Buffer.byteLength(name) + 1) / 8);
     return bytes > MAX_MESSAGE_BYTES;
   });
   return tooMany < 0 ? names.length : tooMany;

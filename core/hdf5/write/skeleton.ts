@@ -40,23 +40,23 @@ const nameOf = ({ path }: Node): string => path.slice(path.lastIndexOf("/") + 1)
 export async function buildSkeleton({ attributes, nodes }: Structure, signal?: AbortSignal): Promise<Skeleton> {
   const file = new ByteWriter().zeros(SUPERBLOCK.bytes);
   const heap = new TextHeap(file);
-  const members = new Map<string, Node[]>([["", []]]);
+  const children = new Map<string, Node[]>([["", []]]);
   const cellsFields: number[] = [];
   const headers = new Map<Node, number>();
   for (const [index, node] of nodes.entries()) {
     if (signal && index % NODES_AT_A_TIME === NODES_AT_A_TIME - 1) await setImmediate(undefined, { signal });
-    required(members.get(parentOf(node)), `the group of ${node.path}`).push(node);
+    required(children.get(parentOf(node)), `the group of ${node.path}`).push(node);
     if (isDataset(node)) {
       const { header, cellsField } = writeDataset(file, heap, node);
       headers.set(node, header);
       cellsFields.push(cellsField);
     } else if (isNames(node)) headers.set(node, writeNames(file, heap, node));
-    else members.set(node.path, []);
+    else children.set(node.path, []);
   }
 
   // A link holds an address, so each group is written after its children.
   const writeTree = (group: Node): number => {
-    const links = required(members.get(group.path), "a group's members").map(
+    const links = required(children.get(group.path), "a group's children").map(
       (node): Link => ({ name: nameOf(node), address: headers.get(node) ?? writeTree(node) }),
     );
     return writeGroup(file, heap, links, group.attributes);

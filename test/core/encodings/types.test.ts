@@ -23,7 +23,7 @@ async function converted(columns: Record<string, readonly unknown[]>, settings =
   const { table, catalog } = await openStoredTable(output, output);
   table.close();
   const types = Object.fromEntries(report.columns.slice(1).map(({ name, type }) => [name, type]));
-  const encodings = Object.fromEntries(catalog.stored.map(({ column, member }) => [column.name, member.encoding]));
+  const encodings = Object.fromEntries(catalog.stored.map(({ column, node }) => [column.name, node.encoding]));
   const { row: _, ...cells } = await cellsOf(output);
   return { ...report, types, encodings, cells, format: catalog.format, path: output };
 }
