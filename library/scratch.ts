@@ -4,8 +4,8 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../core/job/errors.ts";
 
-/** `.tsv2h5-MACHINE-PID-JOB-N.partial`. Release 0.1.0 wrote no machine and no process. */
-const SCRATCH_NAME = /^\.tsv2h5-(?:(?<machine>[\da-f]{8})-(?<pid>\d+)-)?[\da-f]{12}-\d+\.partial$/;
+/** `.tsv2h5-MACHINE-PID-JOB-N.partial`. */
+const SCRATCH_NAME = /^\.tsv2h5-(?<machine>[\da-f]{8})-(?<pid>\d+)-[\da-f]{12}-\d+\.partial$/;
 /** Whether a process elsewhere is alive cannot be asked, so its file must have lain untouched for this long. */
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
 const PID_NAMESPACE = "/proc/self/ns/pid";

@@ -3,7 +3,7 @@ import type { Failure } from "../../core/job/errors.ts";
 import { settingsSchema } from "../../core/job/settings.ts";
 import { type Caught, FINAL_ERROR, RETRYABLE_ERROR } from "../deployment/payload.ts";
 
-/** A failure, with the build of the step that met it. Release 0.1.0 names no build. */
+/** A failure, with the build of the step that met it. A step that is not deployed has no build. */
 export type StepFailure = Failure & { readonly build?: string };
 
 export const failureSchema = v.object({

@@ -1,7 +1,6 @@
 import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { serialize } from "node:v8";
 import { gzipSync } from "node:zlib";
 import { ListMultipartUploadsCommand, PutBucketVersioningCommand } from "@aws-sdk/client-s3";
 import pMap from "p-map";
@@ -11,6 +10,7 @@ import { s3Store } from "../../core/store/s3.ts";
 import type { Store } from "../../core/store/store.ts";
 import { createStack } from "../../infra/stack.ts";
 import type { StepName } from "../../lambda/deployment/payload.ts";
+import { encodeRecord, stampOf } from "../../lambda/steps/work/record-format.ts";
 import { bgzfBlocks, HALVES } from "../core/input/compressed.ts";
 import { type Files, tarOf, zipOf } from "../support/archives.ts";
 import { type Cloud, startCloud } from "../support/cloud.ts";
@@ -258,7 +258,7 @@ it("shows how far a file is, and the queue behind it, and takes many shards thro
 it("starts a run again if it finds the work records of another build", async () => {
   before("settle", async () => {
     const key = `work/${[...cloud.observed.executions.keys()]}/job`;
-    await work.put(key, gzipSync(serialize({ packing: "as release 0.1.0 wrote it" })));
+    await work.put(key, encodeRecord({}, stampOf("another")));
     return undefined;
   });
   await drop("input/deployed.tsv", "name\tage\nAda\t36\n");

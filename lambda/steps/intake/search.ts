@@ -23,8 +23,6 @@ const MINUTE = 60_000;
 const EVENT_WAIT_MS = 2 * MINUTE;
 /** S3 dates an upload by its start. So a large one can appear this long after its date, behind a pass that is over. */
 const LONGEST_UPLOAD_MS = 24 * 60 * MINUTE;
-/** A stack that is younger than this at its first search is taken to be a new one, rather than an updated one. */
-const NEW_STACK_MS = 60 * MINUTE;
 const SWEEP_INTERVAL_MS = 5 * MINUTE;
 
 const PROGRESS = `${QUEUE_PREFIX}search.json`;
@@ -78,9 +76,8 @@ async function readProgress({ input, deployment }: Context, queue: Queue, now: n
   const known = found && stored(progressSchema, found);
   if (known?.area === area) return { progress: known, condition: unchanged(found) };
 
-  // An update that brought the search, or another prefix, came at some time since the sweep before this one.
-  const createdAt = await queue.createdAt();
-  const since = known === undefined && now - createdAt < NEW_STACK_MS ? createdAt : now - SWEEP_INTERVAL_MS;
+  // The first search goes back to the stack's creation. Another prefix came at some time since the sweep before this one.
+  const since = found === undefined ? await queue.createdAt() : now - SWEEP_INTERVAL_MS;
   const progress: Progress = { area, since, from: since };
   // Store the time at once. If the search failed before storing it, the next sweep would choose a later one.
   const pin = await queue.store.put(PROGRESS, encoded(progress), { condition: unchanged(found) });

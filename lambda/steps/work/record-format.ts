@@ -2,7 +2,7 @@
  * A record is a gzipped V8 serialization, because records hold typed arrays, bigints and infinities.
  *
  * Most records, and the blobs that they name, make sense only to the build that wrote them. So they begin with a line
- * that names it, and no other build reads past that line. Release 0.1.0 wrote no such line, and fails on finding one.
+ * that names it, and no other build reads past that line.
  */
 import { deserialize, serialize } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";

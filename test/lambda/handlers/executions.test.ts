@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { executionQueue } from "../../../lambda/handlers/executions.ts";
 import { memoryStore } from "../../core/store/memory.ts";
 
-test("an execution's input is what release 0.1.0 sent, so a run that it started is still seen to be running", async () => {
+test("an execution's input never changes, so a run that an earlier build started is still seen to be running", async () => {
   const client = new SFNClient();
   const send = vi.spyOn(client, "send").mockResolvedValue(undefined);
   const queue = executionQueue(client, memoryStore("work"), { stateMachineArn: "arn", filesInFlight: 1 });

@@ -62,12 +62,12 @@ test("finds an upload that sent no event, but not what was there before the depl
   expect(await sweep()).toEqual([KEY]);
 });
 
-test("leaves alone the older uploads of a stack that is updated, or given another prefix", async () => {
+test("leaves alone the older uploads under a prefix that the stack is given later", async () => {
   const { bucket, upload, sweep } = deployed();
-  await upload("input/old.tsv");
   await upload("other/old.tsv");
-  wait(30 * DAY);
   await upload("input/new.tsv");
+  // However late the first sweep is, it goes back to the deployment.
+  wait(30 * DAY);
   expect(await sweep()).toEqual(["input/new.tsv"]);
   await upload("other/later.tsv");
   const moved = { ...bucket, deployment: { ...bucket.deployment, inputPrefix: "other/" } };

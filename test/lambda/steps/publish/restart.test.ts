@@ -1,6 +1,4 @@
 // A deployment that changes the code while a run is under way.
-import { serialize } from "node:v8";
-import { gzipSync } from "node:zlib";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { firstState, RETRYABLE_ERROR, type Run, runSchema, type State } from "../../../../lambda/deployment/payload.ts";
@@ -47,22 +45,6 @@ test.each([
   expect(error).toMatchObject({ Error: RETRYABLE_ERROR });
   await fail(scene[failBuild], { run, error: step === "shard" || step === "place" ? MAP_ERROR : error });
   await expectRestarted(bucket, next);
-});
-
-test("a run that release 0.1.0 began starts again, and its multipart upload is aborted", async () => {
-  const { bucket, next, run } = await begun("plan");
-  const multipart = await bucket.output.createMultipart("output/a.h5");
-  const records = { job: { packing: {} }, "rounds/1": { does: "place", runs: [] }, "uploads/1": multipart };
-  for (const [name, value] of Object.entries(records))
-    await bucket.work.put(`work/${run.id}/${name}`, gzipSync(serialize(value)));
-  await runToEnd(next, run);
-  await expectRestarted(bucket, next);
-});
-
-test("a run that a step of release 0.1.0 could not read starts again", async () => {
-  const { bucket, old, run } = await begun("settle");
-  await fail(old, { run, error: caught(new Error('{"kind":"fault","message":"incorrect header check"}')) });
-  await expectRestarted(bucket, old);
 });
 
 test("a run that was stopped, or restarted too often, is not started again", async () => {
