@@ -7,15 +7,15 @@ import { grid } from "./grid.ts";
 
 /** A dataset or group of an output, with the columns that it holds. */
 interface ColumnGroup {
-  readonly member: Member;
+  readonly node: NodeReader;
   readonly columns: StoredColumn["column"][];
   readonly size: StoredSize | undefined;
 }
 
 function columnGroups(stored: readonly StoredColumn[]): ColumnGroup[] {
   const found: ColumnGroup[] = [];
-  for (const { member, column } of stored) {
-    if (found.at(-1)?.member !== member) found.push({ member, columns: [], size: member.storedSize() });
+  for (const { node, column } of stored) {
+    if (found.at(-1)?.node !== node) found.push({ node, columns: [], size: node.storedSize() });
     found.at(-1)?.columns.push(column);
   }
   return found;
@@ -24,7 +24,7 @@ function columnGroups(stored: readonly StoredColumn[]): ColumnGroup[] {
 /** What `inspect --json` prints. A matrix's size is shared out evenly among its columns. */
 export function describeAsJson(location: string, { catalog, fileBytes }: StoredTable): string {
   const { format, rows, sources, settings, runId } = catalog;
-  const columns = columnGroups(catalog.stored).flatMap(({ member, columns, size }) =>
+  const columns = columnGroups(catalog.stored).flatMap(({ node, columns, size }) =>
     columns.map((column) => ({
       ...column,
       path: node.path,
@@ -48,7 +48,7 @@ const MATRICES: Readonly<Partial<Record<NodeReader["encoding"], string>>> = {
   csc: "transposed sparse matrix",
 };
 
-function detailsOf({ member, columns }: ColumnGroup): string {
+function detailsOf({ node, columns }: ColumnGroup): string {
   const [first, last] = [columns[0], columns.at(-1)];
   if (first === undefined || last === undefined) return "";
   const matrix = MATRICES[node.encoding];
@@ -65,7 +65,7 @@ function detailsOf({ member, columns }: ColumnGroup): string {
 
 const sizeText = ({ size }: ColumnGroup) =>
   size ? `${size.estimated ? "~" : ""}${formatBytes(size.bytes)}` : "unknown";
-const nameText = ({ member, columns }: ColumnGroup) => printable(columns[0]?.matrix ?? columns[0]?.name ?? member.path);
+const nameText = ({ node, columns }: ColumnGroup) => printable(columns[0]?.matrix ?? columns[0]?.name ?? node.path);
 
 /** What `inspect` prints. */
 export function describe(location: string, { catalog, fileBytes }: StoredTable): string {
@@ -80,7 +80,7 @@ export function describe(location: string, { catalog, fileBytes }: StoredTable):
     `${printable(location)}: ${counted(rows, "row")}, ${counted(stored.length, "column")}, ${formatBytes(fileBytes)}\n\n`,
     ...grid([
       { cells: ["column", ...groups.map(nameText)] },
-      { cells: ["type", ...groups.map(({ member }) => member.type)] },
+      { cells: ["type", ...groups.map(({ node }) => node.type)] },
       { cells: ["stored", ...groups.map(sizeText)], alignRight: true },
       { cells: ["", ...groups.map(detailsOf)] },
     ]),

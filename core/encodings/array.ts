@@ -1,11 +1,13 @@
 // Numbers or booleans in a 1-D dataset.
+
 import { numbersOf } from "../hdf5/read/values.ts";
 import { TYPES } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import { bytesPerRow } from "../kernel/row-groups.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject, UnchunkedDataset } from "./encoding.ts";
-import { firstColumnOf, startOf } from "./support/copying.ts";
+import type { DatasetWriter, Encoding, NodeReader, StoredObject, UnchunkedDataset } from "./encoding.ts";
+import { firstColumnOf } from "./encoding.ts";
+import { startOf } from "./support/copying.ts";
 import { datasetAt, encodingAttributes } from "./support/nodes.ts";
 import { converter } from "./support/numbers.ts";
 import { datasetOf, isDatasetOf, numberReader, sizeAlong, storedSizeOf, valueTypeOf } from "./support/reading.ts";

@@ -1,4 +1,5 @@
 // Text as anndata's categorical: `categories` has each distinct value once, and `codes` says which one each row has.
+
 import { adjacentCells, stringsOf, type TextCells } from "../hdf5/read/cells.ts";
 import { numbersOf } from "../hdf5/read/values.ts";
 import { codeTypeFor, TYPES } from "../job/column-types.ts";
@@ -7,7 +8,8 @@ import { missing, required } from "../job/required.ts";
 import { AS_BYTES } from "../kernel/assembly/codes.ts";
 import { Dictionary, type DictionaryMemory, textCellsAt } from "../kernel/dictionary.ts";
 import type { Categories } from "../schema/schema.ts";
-import type { DatasetWriter, Encoding, FedDataset, Member, StoredObject } from "./encoding.ts";
+import type { DatasetWriter, Encoding, FedDataset, NodeReader, StoredObject } from "./encoding.ts";
+import { firstColumnOf } from "./encoding.ts";
 import { fixed } from "./fixed.ts";
 import { startOf } from "./support/copying.ts";
 import { datasetIn, encodingAttributes } from "./support/nodes.ts";

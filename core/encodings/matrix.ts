@@ -1,4 +1,5 @@
 // Several columns of one type in a 2-D dataset, whose chunks hold whole rows.
+
 import type { Elements } from "../hdf5/read/elements.ts";
 import { rowBatches } from "../hdf5/read/row-batches.ts";
 import { numbersOf } from "../hdf5/read/values.ts";
@@ -7,8 +8,9 @@ import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { isWide } from "../kernel/matrices.ts";
 import { bytesPerRow, type Views, viewsOf } from "../kernel/row-groups.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject } from "./encoding.ts";
-import { firstColumnOf, type RowGroup, startOf } from "./support/copying.ts";
+import type { DatasetWriter, Encoding, NodeReader, StoredObject } from "./encoding.ts";
+import { firstColumnOf } from "./encoding.ts";
+import { type RowGroup, startOf } from "./support/copying.ts";
 import { datasetAt } from "./support/nodes.ts";
 import { converter } from "./support/numbers.ts";
 import {

@@ -6,8 +6,9 @@ import { missing, required } from "../job/required.ts";
 import { excerpt } from "../job/text.ts";
 import type { TimeUnit } from "../schema/schema.ts";
 import { TIME_UNITS } from "../schema/schema.ts";
-import type { DatasetWriter, Encoding, Member, StoredObject } from "./encoding.ts";
-import { firstColumnOf, startOf } from "./support/copying.ts";
+import type { DatasetWriter, Encoding, NodeReader, StoredObject } from "./encoding.ts";
+import { firstColumnOf } from "./encoding.ts";
+import { startOf } from "./support/copying.ts";
 import { isoCells } from "./support/iso-times.ts";
 import { datasetAt } from "./support/nodes.ts";
 import {
@@ -62,7 +63,7 @@ function open(object: StoredObject): NodeReader {
     throw file.damaged(`${path} does not hold int64 times in ${excerpt(units)}`);
   const isUtc = attribute("timezone")?.[0] === "UTC";
   const form = { countsDays: unit === "days", places: UNITS[unit].places, isUtc };
-  const member = textMember(
+  const node = textReader(
     {
       path,
       encoding: "time",

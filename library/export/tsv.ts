@@ -7,7 +7,7 @@ import type { Catalog } from "../reader/catalog.ts";
 import { rowRanges } from "../reader/table.ts";
 import { type Block, Formatter } from "./formatter.ts";
 
-/** A small batch stays in the processor's cache. A wide table needs a larger one, since each member is a read. */
+/** A small batch stays in the processor's cache. A wide table needs a larger one, since each node is a read. */
 const BATCH_BYTES = { min: MiB, perMember: 16 * KiB, max: 64 * MiB } as const;
 
 /** Receives an export's cells and text as they are written. */
@@ -59,7 +59,7 @@ export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> 
   }
   yield seen(headerLine(catalog));
   const { min, perMember, max } = BATCH_BYTES;
-  for (const [start, end] of rowRanges(stored, 0, rows, Math.min(max, min + members.length * perMember))) {
-    for (const piece of formatter.lines(blocks(start, end), members.length, end - start)) yield seen(piece);
+  for (const [start, end] of rowRanges(stored, 0, rows, Math.min(max, min + nodes.length * perMember))) {
+    for (const piece of formatter.lines(blocks(start, end), nodes.length, end - start)) yield seen(piece);
   }
 }

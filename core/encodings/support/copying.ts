@@ -3,7 +3,6 @@ import { missing } from "../../job/required.ts";
 import { DictionaryMemory } from "../../kernel/dictionary.ts";
 import { borrowKernel, returnKernel } from "../../kernel/instance.ts";
 import { type EncodedGroup, padded } from "../../kernel/row-groups.ts";
-import type { FedDataset } from "../encoding.ts";
 
 /** A shard's row group, and its place in the output. */
 export interface RowGroup extends EncodedGroup {

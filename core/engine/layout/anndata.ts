@@ -49,6 +49,6 @@ export function arrangeForAnndata(columns: readonly SchemaColumn[], extent: Exte
       ...headerLines,
     ],
     attributes: encodingAttributes("anndata", "0.1.0"),
-    members: [...(index ? [indexPath] : []), ...annotations.map(({ name }) => `${ofRows}/${name}`), "X"],
+    columnOrder: [...(index ? [indexPath] : []), ...annotations.map(({ name }) => `${ofRows}/${name}`), "X"],
   };
 }

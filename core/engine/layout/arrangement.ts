@@ -12,7 +12,7 @@ export interface Arrangement {
   /** For the root. */
   readonly attributes: Attributes;
   /** The paths of the nodes that hold columns, in order. */
-  readonly members: readonly string[];
+  readonly columnOrder: readonly string[];
 }
 
 /** What all of a table's datasets share. */

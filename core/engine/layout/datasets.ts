@@ -48,9 +48,9 @@ function frameAttributes(columns: readonly SchemaColumn[]): Attributes {
 }
 
 function arrangePlainly(columns: readonly SchemaColumn[], extent: Extent, { settings }: Plan): Arrangement {
-  const members = groupedBy(columns, ({ matrix, name }) => matrix ?? name);
-  const taken = new Map([...members.keys()].map((path) => [path, 1]));
-  const nodes = [...members].flatMap(([path, own]) => {
+  const byPath = groupedBy(columns, ({ matrix, name }) => matrix ?? name);
+  const taken = new Map([...byPath.keys()].map((path) => [path, 1]));
+  const nodes = [...byPath].flatMap(([path, own]) => {
     if (own[0].matrix === undefined) return columnNodes(path, own[0], extent);
     const names = claimName(`${path}_columns`, taken);
     const lines = own[0].headerLines && claimName(`${path}_header_lines`, taken);
@@ -61,7 +61,7 @@ function arrangePlainly(columns: readonly SchemaColumn[], extent: Extent, { sett
       ...(lines ? [headerLinesOfMatrix(lines, own)] : []),
     ];
   });
-  return { nodes, attributes: frameAttributes(columns), members: [...members.keys()] };
+  return { nodes, attributes: frameAttributes(columns), columnOrder: [...byPath.keys()] };
 }
 
 export function arrange(plan: Plan, { columns }: Schema, rows: number): Arrangement {

@@ -70,7 +70,7 @@ export function layOut(settled: Settled, runId?: string): Layout {
   const dialect = sources[0]?.dialect;
   if (dialect === undefined) throw new Error("a plan has no table");
   if (plan.settings.records) checkNoNuls(total(confirmed, "nuls"));
-  const { nodes, attributes, members } = arrange(plan, schema, rows);
+  const { nodes, attributes, columnOrder } = arrange(plan, schema, rows);
   const datasets = nodes.filter(isFed);
   const chunked = chunking(datasets);
   const hasItems = datasets.some(({ feed }) => writerOf(feed).itemsIn);

@@ -68,5 +68,5 @@ export function arrangeAsRecords(columns: readonly SchemaColumn[], extent: Exten
     { path: PATH, attributes: { ...attributes }, columns: [first, ...others], fields, ...extent },
     ENCODINGS.records,
   );
-  return { nodes, attributes: {}, members: [PATH] };
+  return { nodes, attributes: {}, columnOrder: [PATH] };
 }

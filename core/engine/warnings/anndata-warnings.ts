@@ -44,7 +44,7 @@ const matrixOf = (columns: readonly JudgedColumn[], typeSuffix = ""): Remedy => 
 });
 
 /** The first doubt about X's columns: what is odd, and the column that may not belong. */
-function doubtfulMember(
+function doubtfulColumns(
   columns: readonly JudgedColumn[],
   x: readonly JudgedColumn[],
 ): [why: string, suspects: JudgedColumn[]] | undefined {
