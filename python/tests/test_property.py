@@ -90,8 +90,12 @@ def test_outputs_read_as_in_h5py_as_written_after_edits_and_after_h5repack(layou
         assert_reads_as_h5py(Path(folder, "repacked.h5"), chooser)
 
 
-@pytest.mark.parametrize("stored", sorted(ROOT.glob("test/release/fixtures/*/outputs/*")), ids=lambda path: path.name)
-def test_what_earlier_releases_wrote_reads_as_in_h5py(stored, tmp_path):
+# This release numbered the objects of its heaps in turn, so that each cell must be searched for.
+FIRST_RELEASE = ROOT / "test/release/fixtures/0.1.0-3850c66/outputs"
+
+
+@pytest.mark.parametrize("stored", sorted(FIRST_RELEASE.iterdir()), ids=lambda path: path.name)
+def test_what_the_first_release_wrote_reads_as_in_h5py(stored, tmp_path):
     path = tmp_path / stored.stem
     path.write_bytes(gzip.decompress(stored.read_bytes()))
     assert_reads_as_h5py(path, random.Random(0))

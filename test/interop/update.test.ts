@@ -1,15 +1,12 @@
-// `templates/` holds the templates that `templateOf` in test/release/observe.ts gave for each release, gzipped.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { createStack } from "../../infra/stack.ts";
+import { readJson } from "../release/observe.ts";
+import { RELEASES } from "../release/releases.ts";
 import { runProgram } from "../support/program.ts";
 import { appWith } from "../support/template.ts";
-
-const released = (name: string) =>
-  JSON.parse(String(gunzipSync(readFileSync(`test/interop/templates/${name}.json.gz`))));
-const { context } = JSON.parse(readFileSync("test/release/fixtures/0.1.0/surface.json", "utf8"));
 
 /** The resources that an update from `template` would or might replace or remove, by CloudFormation's own schemas. */
 async function lostByUpdate(template: object, context = {}): Promise<string[]> {
@@ -28,14 +25,17 @@ async function lostByUpdate(template: object, context = {}): Promise<string[]> {
   return changes.filter((line) => /^\[-\]|replace/.test(line));
 }
 
+/** An update may also turn on what its release did not have. */
 const NEWER = { logRetentionDays: "7", tracing: "true", vpcId: "vpc-01234567", subnetIds: "subnet-01234567" };
 
-it.each([
-  ["0.1.0-default", {}],
-  ["0.1.0-full-context", { ...context, ...NEWER }],
-])("updates %s without replacing or removing anything", async (name, context) => {
+it.each(
+  RELEASES.flatMap(({ version, folder }) => [
+    { version, folder, name: "default", context: {} },
+    { version, folder, name: "full-context", context: { ...NEWER, ...readJson(folder, "surface.json").context } },
+  ]),
+)("updates the $name stack of $version without replacing or removing anything", async ({ folder, name, context }) => {
+  const template = JSON.parse(String(gunzipSync(readFileSync(join(folder, `templates/${name}.json.gz`)))));
   // A removal and a replacement are planted, to show that both would be seen.
-  const template = released(name);
   template.Resources.Planted = { Type: "AWS::S3::Bucket" };
   template.Resources.PipelineAbortedAlarmBDC3C40B.Properties.AlarmName = "planted";
   expect(await lostByUpdate(template, context)).toEqual([

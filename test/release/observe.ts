@@ -7,6 +7,7 @@ import { commandLine, run } from "./program.ts";
 
 export const BUCKET_NAME = "tables";
 
+export const keyOf = (url: string) => url.slice(`s3://${BUCKET_NAME}/`.length);
 export const readJson = (...path: string[]) => JSON.parse(readFileSync(join(...path), "utf8"));
 export const entryOf = (checkout: string, name: "index" | "cdk") =>
   import(pathToFileURL(join(checkout, `dist/${name}.js`)).href);
@@ -75,6 +76,15 @@ export const FULL_CONTEXT = {
   filesInFlight: "37",
   maxInputGiB: "5",
   alarmTopicArn: "arn:aws:sns:us-east-1:111122223333:given-topic",
+  encryptionHeader: "aws:kms:dsse",
+  inputBucketOwner: "444455556666",
+  outputBucketOwner: "777788889999",
+  dashboard: "false",
+  logRetentionDays: "545",
+  tracing: "true",
+  vpcId: "vpc-01234567",
+  subnetIds: "subnet-01234567",
+  securityGroupIds: "sg-01234567",
 };
 
 /** The template that `cdk synth` makes: it runs the app that cdk.json names, with these variables. */

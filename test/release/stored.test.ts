@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { BUCKET_NAME, entryOf, readJson, replay, tableIn } from "./observe.ts";
+import { BUCKET_NAME, entryOf, keyOf, readJson, replay, tableIn } from "./observe.ts";
 import { CHECKOUT, RELEASES, scratchFolder, tsv2h5 } from "./releases.ts";
 
 /** Every field of a JSON value with its type, such as `.columns[].name: string`. */
@@ -82,7 +82,7 @@ describe.each(RELEASES)("what release $version stored", ({ folder }) => {
     expect(exported.bytes.toString("latin1")).toBe(Buffer.from(expected.export).toString("latin1"));
   });
 
-  test.each(outputs.filter(({ name }) => name !== "bucket"))(
+  test.each(outputs.filter(({ name }) => !name.startsWith("bucket")))(
     "the settings in the report of $name give the same table and report again",
     async ({ name, inputs, report, description, values }) => {
       const { convert } = await entryOf(CHECKOUT, "index");
@@ -100,24 +100,29 @@ describe.each(RELEASES)("what release $version stored", ({ folder }) => {
 
   describe("in a bucket", () => {
     const bucket = join(cwd, "bucket");
-    const succeeded = readJson(bucket, "output/good.tsv.report.json");
-    const failed = readJson(bucket, "output/strict/bad.tsv.report.json");
+    const reports = readdirSync(join(bucket, "output"), { recursive: true })
+      .filter((name) => name.endsWith(".report.json"))
+      .map((name) => ({ key: `output/${name}`, stored: readJson(bucket, "output", name) }))
+      .sort((a, b) => (a.key < b.key ? -1 : 1));
+    const withStatus = (status) => reports.filter(({ stored }) => stored.status === status);
     const root = scratchFolder();
     cpSync(join(bucket, "input"), join(root, BUCKET_NAME, "input"), { recursive: true });
     const serving = async () => ({ AWS_ENDPOINT_URL: await serveBucket(bucket, readJson(cwd, "metadata.json")) });
 
-    test("tsv2h5.json gives the same values and report", async () => {
-      const report = await replay(CHECKOUT, root, "input/good.tsv", 0);
-      expectSameReport(report, succeeded);
-      expect(report.output.location).toBe(succeeded.output.location);
-      const { values } = await tableIn(CHECKOUT, join(root, BUCKET_NAME, "output/good.hdf5"));
-      expect(values).toEqual(outputs.find(({ name }) => name === "bucket").values);
-      expect(readJson(root, BUCKET_NAME, "output/good.tsv.report.json")).toEqual(report);
-      expect(existsSync(join(root, BUCKET_NAME, "output/good.hdf5.rejects.tsv"))).toBe(true);
+    test.each(withStatus("succeeded"))("tsv2h5.json gives the same values and $key", async ({ key, stored }) => {
+      const report = await replay(CHECKOUT, root, keyOf(stored.source.location), 0);
+      expectSameReport(report, stored);
+      expect(report.output.location).toBe(stored.output.location);
+      const output = keyOf(stored.output.location);
+      const { values } = await tableIn(CHECKOUT, join(root, BUCKET_NAME, output));
+      expect(values).toEqual(outputs.find(({ file }) => file === `bucket/${output}`).values);
+      expect(readJson(root, BUCKET_NAME, key)).toEqual(report);
+      expect(existsSync(join(root, BUCKET_NAME, `${output}.rejects.tsv`))).toBe(stored.skippedRows > 0);
     });
 
     test("a folder's tsv2h5.json overrides its parent's, and the failure is reported as before", async () => {
-      expectSameReport(await replay(CHECKOUT, root, "input/strict/bad.tsv", 1), failed);
+      const [{ stored }] = withStatus("failed");
+      expectSameReport(await replay(CHECKOUT, root, keyOf(stored.source.location), 1), stored);
     });
 
     test("status reads the reports", async () => {
@@ -130,13 +135,13 @@ describe.each(RELEASES)("what release $version stored", ({ folder }) => {
           .trim()
           .split("\n")
           .map((line) => JSON.parse(line)),
-      ).toMatchObject([succeeded, failed]);
+      ).toMatchObject(reports.map(({ stored }) => stored));
     });
 
-    test("submit takes the output for current, and would convert only the failure", async () => {
+    test("submit takes the outputs for current, and would convert only the failure", async () => {
       const { stdout } = await tsv2h5(["submit", `s3://${BUCKET_NAME}/input/`, "--dry-run"], { env: await serving() });
-      expect(stdout).toContain("input/strict/bad.tsv");
-      expect(stdout).not.toContain("input/good.tsv");
+      const listed = reports.filter(({ stored }) => stdout.includes(keyOf(stored.source.location)));
+      expect(listed).toEqual(withStatus("failed"));
     });
   });
 });

@@ -1,5 +1,7 @@
 // The public surface may grow and never shrink. Nothing here fails because something was added.
-import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { App, Size, Stack } from "aws-cdk-lib";
 import { EventBus } from "aws-cdk-lib/aws-events";
@@ -9,6 +11,19 @@ import { run } from "./program.ts";
 import { CHECKOUT, RELEASES, scratchFolder, tsv2h5 } from "./releases.ts";
 
 const lost = (released, current) => released.filter((item) => !current.includes(item));
+
+/** How a context key shows in the template, where that is more than its value. */
+const CONTEXT_TRACES = {
+  settings: (json) => json.slice(1, -1),
+  maxInputGiB: (size) => String(size * 2 ** 30),
+  memoryMiB: (size) => `"MemorySize":${size}`,
+  shardConcurrency: (count) => `"MaxConcurrency":${count}`,
+  filesInFlight: (count) => `"filesInFlight":${count}`,
+  logRetentionDays: (days) => `"RetentionInDays":${days}`,
+  tracing: () => '"TracingConfig":{"Mode":"Active"}',
+  // The subnets imply the VPC, which a template names only if it makes a security group.
+  vpcId: () => '"VpcConfig":',
+};
 
 describe.concurrent.each(RELEASES)("the surface of release $version", ({ folder }) => {
   const released = readJson(folder, "surface.json");
@@ -29,16 +44,10 @@ describe.concurrent.each(RELEASES)("the surface of release $version", ({ folder 
     const template = await templateOf(CHECKOUT, released.context);
     expect(lost(released.logicalIdsWithContext, logicalIdsOf(template))).toEqual([]);
     // `stackName` has named the template's file. The rest stand in it, some as JSON inside a string.
-    const { stackName, settings, maxInputGiB, memoryMiB, shardConcurrency, filesInFlight, ...names } = released.context;
+    const { stackName, dashboard, ...given } = released.context;
     const text = JSON.stringify(template).replaceAll("\\", "");
-    const traces = [
-      ...Object.values(names),
-      settings.slice(1, -1),
-      String(maxInputGiB * 2 ** 30),
-      `"MemorySize":${memoryMiB}`,
-      `"MaxConcurrency":${shardConcurrency}`,
-      `"filesInFlight":${filesInFlight}`,
-    ];
+    const traces = Object.entries(given).map(([key, value]) => CONTEXT_TRACES[key]?.(value) ?? value);
+    if (dashboard === "false") expect(text).not.toContain("AWS::CloudWatch::Dashboard");
     expect(lost(traces, text)).toEqual([]);
   });
 });
@@ -126,6 +135,23 @@ describe("the values of flags and settings", () => {
       "--anndata --extension hf5 --compress none --shard-size 4KiB",
       { anndata: true, extension: "hf5", compress: "none", shardSize: 4096 },
     ],
+    [
+      "--header-lines 1 --quote-char ' --escapes quotes --skip-initial-space --concatenated --skip-footer 0 --limit 1",
+      {
+        headerLines: 1,
+        quoteChar: "'",
+        escapes: "quotes",
+        skipInitialSpace: true,
+        concatenated: true,
+        skipFooter: 0,
+        limit: 1,
+      },
+    ],
+    [
+      "--no-skip-initial-space --no-concatenated --date-order mdy --compact --records",
+      { skipInitialSpace: false, concatenated: false, dateOrder: "mdy", compact: true, records: true },
+    ],
+    ["--anndata --sparse --transpose", { anndata: true, sparse: true, transpose: true }],
   ])("convert %s", async (flags, settings) => {
     const { stdout } = await tsv2h5(["convert", "plain.tsv", "--force", "--json", ...flags.split(" ")], { cwd });
     expect(JSON.parse(stdout).settings).toMatchObject(settings);
@@ -133,7 +159,7 @@ describe("the values of flags and settings", () => {
 
   test.each(
     Object.entries({
-      delimiter: ["tab", "\\t", "\t", "comma", "semicolon", "pipe", "space", ":"],
+      delimiter: ["tab", "\\t", "\t", "comma", "semicolon", "pipe", "space", ":", "whitespace", "::", "\\x01"],
       encoding: ["utf-8", "windows-1252", "latin1", "shift_jis"],
       compress: ["none", "gzip", ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((level) => `gzip:${level}`)],
       extension: ["h5", ".hdf5"],
@@ -147,6 +173,35 @@ describe("the values of flags and settings", () => {
       const report = await convert(input, { [setting]: value, output: join(cwd, "ones.h5"), force: true });
       expect(report).toMatchObject({ status: "succeeded", settings: { [setting]: value } });
     }
+  });
+
+  test("--skip-existing leaves an output that is up to date, and a folder of outputs can be verified", async () => {
+    const args = ["convert", "plain.tsv", "-o", "batch/", "--skip-existing"];
+    await tsv2h5(args, { cwd });
+    const written = () => statSync(join(cwd, "batch/plain.h5")).mtimeMs;
+    const before = written();
+    await tsv2h5(args, { cwd });
+    expect(written()).toBe(before);
+    await tsv2h5(["verify", "plain.tsv", "batch/", "--extension", "h5", "-j", "1"], { cwd });
+  });
+
+  test("Ctrl-C gives exit status 130", async () => {
+    const child = spawn(process.execPath, [join(CHECKOUT, "dist/cli.js"), "convert", "-", "-o", "piped.h5"], { cwd });
+    onTestFinished(() => void child.kill());
+    // A pipe holds far less than this, so the job has begun by the time that it is all written.
+    await new Promise((resolve) => child.stdin.write("a\t1\n".repeat(2 ** 20), resolve));
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([130, null]);
+  });
+
+  test("a job that fails while it is publishing gives exit status 3", async () => {
+    const noRejects = `import fs from "node:fs";
+      const { renameSync } = fs;
+      fs.renameSync = (from, to) => renameSync(String(to).endsWith(".rejects.tsv") ? "missing" : from, to);`;
+    writeFileSync(join(cwd, "no-rejects.mjs"), noRejects);
+    writeFileSync(join(cwd, "ragged.tsv"), "a\tb\n1\t2\n3\n4\t5\n");
+    const env = { NODE_OPTIONS: "--import ./no-rejects.mjs" };
+    await tsv2h5(["convert", "ragged.tsv", "--bad-rows", "skip"], { cwd, env, status: 3 });
   });
 
   test("a failure is a ConversionError with a kind and a line, and exit statuses keep their meaning", async () => {
@@ -177,8 +232,8 @@ describe("the construct", () => {
     const eventBus = EventBus.fromEventBusName(stack, "Bus", "given-bus");
     const pipeline = new Tsv2h5Pipeline(stack, "Tables", { eventBus, memory: Size.gibibytes(1) });
     expect(pipeline).toMatchObject({ inputPrefix: "input/", outputPrefix: "output/" });
-    const { inputBucket, outputBucket, stateMachine, deadLetterQueue, alarms } = pipeline;
-    for (const resource of [inputBucket, outputBucket, stateMachine, deadLetterQueue, alarms[0]]) {
+    const { inputBucket, outputBucket, stateMachine, deadLetterQueue, alarms, dashboard } = pipeline;
+    for (const resource of [inputBucket, outputBucket, stateMachine, deadLetterQueue, alarms[0], dashboard]) {
       expect(Stack.of(resource)).toBe(stack);
     }
     const metrics = {
@@ -187,6 +242,8 @@ describe("the construct", () => {
       Rows: "Rows",
       InputBytes: "InputBytes",
       Seconds: "Seconds",
+      QueueDepth: "QueueDepth",
+      QueueAge: "QueueAge",
     };
     for (const [method, metricName] of Object.entries(metrics)) {
       expect(pipeline[`metric${method}`]()).toMatchObject({

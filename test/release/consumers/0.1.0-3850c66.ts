@@ -1,4 +1,4 @@
-// A program that uses every type of release 0.1.0. It is type-checked and never run.
+// A program that uses every type of release 0.1.0-3850c66. It is type-checked and never run.
 // Unions may gain members, so it checks that each still has its old ones, and not that it has no others.
 import { Size, type Stack } from "aws-cdk-lib";
 import type { Alarm, Metric } from "aws-cdk-lib/aws-cloudwatch";
