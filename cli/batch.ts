@@ -7,12 +7,19 @@ import { KiB } from "../core/job/limits.ts";
 import { required } from "../core/job/required.ts";
 import type { Settings } from "../core/job/settings.ts";
 import { counted, formatBytes, printable, printableJson } from "../core/job/text.ts";
-import { convertEach, findTables, type Outcome } from "../library/convert/batch.ts";
-import type { Conversion } from "../library/convert/convert.ts";
-import { bytesOf, jobFor, jobsFor } from "../library/convert/jobs.ts";
-import { PartlyPublished } from "../library/destinations/partly-published.ts";
-import { type FoundInput, sourceOf } from "../library/inputs/find.ts";
-import { STANDARD_INPUT } from "../library/inputs/locations.ts";
+import type { Conversion } from "../library/convert/index.ts";
+import {
+  bytesOf,
+  convertEach,
+  type FoundInput,
+  findTables,
+  jobFor,
+  jobsFor,
+  type Outcome,
+  PartlyPublished,
+  STANDARD_INPUT,
+  sourceOf,
+} from "../library/convert/index.ts";
 import type { Thread } from "../library/threads/worker-thread.ts";
 import { EXIT, exitStatusOf, say, sayDiagnostics } from "./messages.ts";
 import { progressBar } from "./progress.ts";

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../core/job/diagnostics.ts";
 import { failureOf } from "../core/job/errors.ts";
 import { printable } from "../core/job/text.ts";
-import { PartlyPublished } from "../library/destinations/partly-published.ts";
+import { PartlyPublished } from "../library/convert/index.ts";
 
 /** A message, as opposed to a result: one line on stderr, whatever users' text is in it. */
 export function say(line: string): void {

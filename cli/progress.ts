@@ -1,5 +1,5 @@
 import { formatBytes, printable } from "../core/job/text.ts";
-import type { Progress } from "../library/threads/assemble.ts";
+import type { Progress } from "../library/convert/index.ts";
 
 /** One bar for all of a command's jobs. */
 export interface ProgressBar {

@@ -1,7 +1,7 @@
 // `tsv2h5 verify`: prints each output's result.
 import { describeError } from "../core/job/errors.ts";
 import type { Settings } from "../core/job/settings.ts";
-import { verifyEach } from "../library/verify/each.ts";
+import { verifyEach } from "../library/verify/index.ts";
 import { interruptibly } from "./interrupt.ts";
 import { exitStatusOf, say } from "./messages.ts";
 

@@ -2,7 +2,15 @@ import { readFile } from "node:fs/promises";
 import { type BuildOptions, build } from "esbuild";
 
 /** What every conversion loads, and what CommonJS cannot require on every Node that is supported. */
-const BUNDLED = ["@petamoriken/float16", "commander", "csv-parse", "p-map", "string-width", "valibot"];
+const BUNDLED = [
+  "@petamoriken/float16",
+  "commander",
+  "csv-parse",
+  "fastest-levenshtein",
+  "p-map",
+  "string-width",
+  "valibot",
+];
 
 /**
  * The programs start soonest as one file of CommonJS each. A part that the source imports with `import()` still runs, and

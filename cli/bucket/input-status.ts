@@ -4,11 +4,9 @@ import { ConversionError } from "../../core/job/errors.ts";
 import { s3Url } from "../../core/job/names.ts";
 import type { Report } from "../../core/job/report.ts";
 import { printable } from "../../core/job/text.ts";
-import type { Entry } from "../../core/store/store.ts";
+import type { Entry } from "../../core/store/index.ts";
 import { isInput, reportKey } from "../../lambda/deployment/deployment.ts";
-import { queuedRuns } from "../../lambda/steps/intake/queue.ts";
-import { isReportOf, storedReport } from "../../lambda/steps/publish/report-file.ts";
-import { type Progress, progressOf } from "../../lambda/steps/work/progress.ts";
+import { isReportOf, type Progress, progressOf, queuedRuns, storedReport } from "../../lambda/steps/runs.ts";
 import type { Target } from "./locate.ts";
 
 /** The status of the object that is now at an input's key. A report of an earlier upload does not count. */

@@ -3,9 +3,7 @@ import { errorOf } from "../../core/job/errors.ts";
 import type { Report } from "../../core/job/report.ts";
 import { caughtSchema, firstState, type Run, stateSchema, taskSchema } from "../../lambda/deployment/payload.ts";
 import { abandon, type Context, fail, finish, place, plan, settle, shard, unpack } from "../../lambda/steps/index.ts";
-import { runningReport } from "../../lambda/steps/publish/report-file.ts";
-import { platformFailure, thrownFailure } from "../../lambda/steps/step-error.ts";
-import { WorkArea } from "../../lambda/steps/work/work-area.ts";
+import { platformFailure, runningReport, thrownFailure, WorkArea } from "../../lambda/steps/runs.ts";
 import { builtDefinition, execute, type Invoke } from "./execute.ts";
 
 /** How a run is stopped before its end. */

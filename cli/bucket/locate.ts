@@ -8,7 +8,7 @@ import { excerpt, printable } from "../../core/job/text.ts";
 import { s3Client, s3Store } from "../../core/store/s3.ts";
 import { type Deployment, prefixesOverlap } from "../../lambda/deployment/deployment.ts";
 import { type Dispatch, type Signpost, signpostPath, signpostSchema } from "../../lambda/deployment/dispatch.ts";
-import { type Context, storesOf } from "../../lambda/steps/context.ts";
+import { type Context, storesOf } from "../../lambda/steps/runs.ts";
 import { oneBucketDeployment } from "./default-deployment.ts";
 
 /** The inputs that a URL names, and the deployment that they belong to. */

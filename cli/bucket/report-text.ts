@@ -1,7 +1,7 @@
 import type { Report } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import { counted, formatBytes, printable } from "../../core/job/text.ts";
-import type { Progress } from "../../lambda/steps/work/progress.ts";
+import type { Progress } from "../../lambda/steps/runs.ts";
 import { say } from "../messages.ts";
 
 export function sayWarnings({ source, warnings }: Pick<Report, "source" | "warnings">): void {

@@ -1,8 +1,7 @@
-import type { NodeReader, StoredSize } from "../../core/encodings/encoding.ts";
 import { counted, excerpt, formatBytes, printable, printableJson } from "../../core/job/text.ts";
-import { describeDialect } from "../../library/describe-dialect.ts";
-import type { StoredColumn } from "../../library/reader/catalog.ts";
-import type { StoredTable, TableSource } from "../../library/reader/table.ts";
+import type { NodeReader, StoredSize } from "../../core/reading.ts";
+import { describeDialect } from "../../library/convert/index.ts";
+import type { StoredColumn, StoredTable, TableSource } from "../../library/reader/index.ts";
 import { grid } from "./grid.ts";
 
 /** A dataset or group of an output, with the columns that it holds. */

@@ -1,8 +1,6 @@
 import { basename } from "node:path";
 import { forShell, printableLines, slicesOf } from "../../core/job/text.ts";
-import { RoundTrip } from "../../library/export/round-trip.ts";
-import { checkExportPath, saveExport } from "../../library/export/save.ts";
-import { tsvOf } from "../../library/export/tsv.ts";
+import { checkExportPath, RoundTrip, saveExport, tsvOf } from "../../library/export/index.ts";
 import { interruptibly } from "../interrupt.ts";
 import { say } from "../messages.ts";
 import { print } from "../print.ts";

@@ -1,5 +1,5 @@
-import { withTable } from "../../library/reader/open.ts";
-import type { StoredTable } from "../../library/reader/table.ts";
+import type { StoredTable } from "../../library/reader/index.ts";
+import { withTable } from "../../library/reader/index.ts";
 import { interruptibly } from "../interrupt.ts";
 
 /** Opens an output for as long as `use` takes. Ctrl-C during its download from S3 removes the temporary copy. */

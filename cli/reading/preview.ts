@@ -1,6 +1,6 @@
 import { isText } from "../../core/job/column-types.ts";
 import { counted, printable, slicesOf } from "../../core/job/text.ts";
-import type { Table } from "../../library/reader/table.ts";
+import type { Table } from "../../library/reader/index.ts";
 import { roundedCellText } from "./cells.ts";
 import { GAP, grid, shorten, widest } from "./grid.ts";
 

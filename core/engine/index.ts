@@ -13,13 +13,33 @@ export { graft, type PlacedChunks, totalIndexBytes } from "../hdf5/graft.ts";
 export { paddingHeap, withPadding } from "../hdf5/padding.ts";
 export { type Spans, spanSource } from "../hdf5/shard-file.ts";
 export { buildSkeleton, type Skeleton } from "../hdf5/write/skeleton.ts";
-export { type ByteFormat, detectByteFormat, isPlainUtf8, unpack } from "../input/bytes/unpack.ts";
+export { TALLY_BYTES } from "../kernel/column-tallies.ts";
+export { borrowKernel, returnKernel } from "../kernel/instance.ts";
+export type { Range } from "../kernel/request.ts";
 export { datasetsOf, type Layout, type Shard, type ShardId } from "./layout/layout.ts";
+export { PAGE_BYTES, skeletonRoom } from "./layout/skeleton-room.ts";
 export type { ChunkBatch } from "./place/chunk-filler.ts";
 export { maxChunkBytes, type OpenShard, type PlaceTask, placeChunks, placeTasksFor } from "./place/place.ts";
-export { type EarlierResult, type Input, type InputTable, makePlan, type Plan, type Sizing } from "./plan/plan.ts";
+export { padLastChunks, RELAY_LIMITS, type Relay, type RelayLimits, RelayWriter, relayFor } from "./place/relay.ts";
+export { COUNTER, isStopped, reserve, type Workspace } from "./place/workspace.ts";
+export { type NeededStart, neededStart } from "./plan/limited-stream.ts";
+export { about } from "./plan/merge.ts";
+export {
+  cut,
+  type EarlierResult,
+  headOf,
+  type Input,
+  type InputTable,
+  makePlan,
+  type Plan,
+  type Sizing,
+} from "./plan/plan.ts";
 export { withPredictedChunks } from "./plan/prediction.ts";
-export { MAX_ROUNDS, type Reports, type Round, settle } from "./settle/settle.ts";
+export { MAX_ROUNDS, type Reports, type Round, settle, unread } from "./settle/settle.ts";
+export { dialectOf } from "./settle/settled.ts";
 export { rejectsFile } from "./shard/rejects.ts";
+export { type Segment, segments } from "./shard/segments.ts";
 export { runShard, type ShardReport } from "./shard/shard.ts";
+export { fileSource, Spool, writeAt } from "./shard/spool.ts";
 export { runShardToFile, type ShardFile } from "./shard/to-file.ts";
+export { lossWarnings } from "./warnings/number-warnings.ts";

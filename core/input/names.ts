@@ -1,7 +1,6 @@
 import { ConversionError } from "../job/errors.ts";
 import type { Settings } from "../job/settings.ts";
 import { counted } from "../job/text.ts";
-import type { Sniffed } from "./sniff/sniff.ts";
 
 export interface ColumnName {
   /** Legal in HDF5, and unique in the table. */
@@ -36,7 +35,10 @@ export function isLegalName(name: string): boolean {
   return name !== "" && legalName(name) === name && !name.includes("\0");
 }
 
-export function nameColumns({ names, width }: Pick<Sniffed, "names" | "width">, { columns }: Settings): ColumnName[] {
+export function nameColumns(
+  { names, width }: { readonly names?: readonly string[]; readonly width: number },
+  { columns }: Settings,
+): ColumnName[] {
   if (columns && columns.length !== width) {
     throw new ConversionError(
       "input",

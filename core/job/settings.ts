@@ -236,3 +236,10 @@ const DEFAULT_GZIP_LEVEL = 4;
 export function gzipLevelOf({ compact, compress = compact ? "gzip" : "none" }: Settings): number {
   return compress === "none" ? 0 : Number(compress.split(":")[1] ?? DEFAULT_GZIP_LEVEL);
 }
+
+/** Whether the settings say that there is a header, or that there is none. */
+export const givenHeader = ({ header, headerLines }: Settings): boolean | undefined =>
+  headerLines === undefined ? header : true;
+
+/** How many lines the settings put between the header's names and the rows. */
+export const linesUnderNames = ({ headerLines = 1 }: Settings): number => headerLines - 1;

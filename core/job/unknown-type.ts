@@ -1,5 +1,8 @@
 // The message for a type that is mistyped, or named as another program names it.
+
+import { distance } from "fastest-levenshtein";
 import { COLUMN_TYPES, type ColumnType } from "./column-types.ts";
+import { isMisspelling } from "./misspelling.ts";
 import { excerpt } from "./text.ts";
 
 const OTHER_NAMES: readonly (readonly [names: RegExp, type: ColumnType])[] = [
@@ -12,16 +15,13 @@ const OTHER_NAMES: readonly (readonly [names: RegExp, type: ColumnType])[] = [
 
 const isType = (text: unknown): boolean => COLUMN_TYPES.some((type) => type === text);
 
-/** The type that `given` names in other words, in capitals, with letters swapped, or with one letter missing. */
+/** The type that `given` names in other words, in capitals, or with a slip of the keys. */
 function likelyType(given: string): ColumnType | undefined {
   const text = given.trim().toLowerCase();
-  const sorted = (word: string): string => [...word].sort().join("");
-  const lacksOneLetter = (type: string): boolean =>
-    [...type].some((_, at) => type.slice(0, at) + type.slice(at + 1) === text);
+  const [nearest] = COLUMN_TYPES.toSorted((a, b) => distance(text, a) - distance(text, b));
   return (
     OTHER_NAMES.find(([names]) => names.test(text))?.[1] ??
-    COLUMN_TYPES.find((type) => sorted(type) === sorted(text)) ??
-    COLUMN_TYPES.find(lacksOneLetter)
+    (nearest && isMisspelling(text, nearest) ? nearest : undefined)
   );
 }
 

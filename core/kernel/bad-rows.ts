@@ -1,6 +1,9 @@
 // Handles a range's bad rows: stops at the first, or writes them out for the rejects file.
+
 import { isUtf8 } from "node:buffer";
-import { type RowError, reasonFor, SKIPPABLE } from "../input/rows/row-errors.ts";
+import { reasonFor } from "../input/errors/describe.ts";
+import type { RowError } from "../input/rows/row-errors.ts";
+import { SKIPPABLE } from "../input/rows/row-errors.ts";
 import { countOf, quoteOf } from "../input/rows/syntax.ts";
 import { encodeRejectedRow } from "./rejected-rows.ts";
 import type { ReadRequest, Sink } from "./request.ts";

@@ -25,7 +25,7 @@ import {
   type PutOptions,
   type Store,
   supersededError,
-} from "./store.ts";
+} from "./index.ts";
 
 /**
  * A bucket in a folder. `ROOT/<bucket>/<key>` holds only the object's bytes, so files can be dropped there by hand;

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { ConversionError, codeOf } from "../job/errors.ts";
 import { s3Url } from "../job/names.ts";
 import { printable } from "../job/text.ts";
-import { DENIED } from "./store.ts";
+import { DENIED } from "./index.ts";
 
 /** Returns the HTTP status with which S3 refused a request, or undefined if S3 never answered. */
 export function statusOf(error: unknown): number | undefined {

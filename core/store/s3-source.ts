@@ -2,8 +2,8 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GetObjectCommand, type S3Client } from "@aws-sdk/client-s3";
 import { KiB, MiB } from "../job/limits.ts";
+import { type ObjectSource, type Pin, supersededError } from "./index.ts";
 import { isRefusal } from "./s3-errors.ts";
-import { type ObjectSource, type Pin, supersededError } from "./store.ts";
 
 /**
  * A read of at most this size that does not follow the previous one is taken for a sample. Its GET asks for those bytes

@@ -20,9 +20,6 @@ import {
 import { Upload as ManagedUpload } from "@aws-sdk/lib-storage";
 import { MiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
-import { isConflict, isMissing, isMissingMultipart, isRefusal, isStalePart } from "./s3-errors.ts";
-import { type RequestOptions, withOptions } from "./s3-requests.ts";
-import { S3Source } from "./s3-source.ts";
 import {
   type Completion,
   type Condition,
@@ -34,7 +31,11 @@ import {
   type Part,
   type Pin,
   type Store,
-} from "./store.ts";
+} from "./index.ts";
+import { s3Client } from "./s3-client.ts";
+import { isConflict, isMissing, isMissingMultipart, isRefusal, isStalePart } from "./s3-errors.ts";
+import { type RequestOptions, withOptions } from "./s3-requests.ts";
+import { S3Source } from "./s3-source.ts";
 
 export { s3Client } from "./s3-client.ts";
 
@@ -271,3 +272,12 @@ function headers(condition: Condition | undefined): { IfMatch?: string; IfNoneMa
 function md5(bytes: Uint8Array): string {
   return createHash("md5").update(bytes).digest("base64");
 }
+
+let sharedClient: S3Client | undefined;
+
+/** A store whose client, and so whose connections, serve every bucket that this thread uses. */
+export function sharedS3Store(bucket: string, options: S3StoreOptions): Store {
+  sharedClient ??= s3Client();
+  return s3Store(sharedClient, bucket, options);
+}
+export { isTurnedDown, isUnanswered } from "./s3-errors.ts";

@@ -1,6 +1,6 @@
 import { SFNClient } from "@aws-sdk/client-sfn";
 import * as v from "valibot";
-import type { Store } from "../../core/store/store.ts";
+import type { Store } from "../../core/store/index.ts";
 import { DISPATCH_VARIABLE, dispatchSchema } from "../deployment/dispatch.ts";
 import type { Queue } from "../steps/intake/queue.ts";
 import { executionQueue } from "./executions.ts";

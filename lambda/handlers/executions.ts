@@ -6,7 +6,7 @@ import {
 } from "@aws-sdk/client-sfn";
 import * as v from "valibot";
 import { required } from "../../core/job/required.ts";
-import type { Store } from "../../core/store/store.ts";
+import type { Store } from "../../core/store/index.ts";
 import type { Dispatch } from "../deployment/dispatch.ts";
 import { firstState, runSchema } from "../deployment/payload.ts";
 import type { Queue } from "../steps/intake/queue.ts";

@@ -1,10 +1,10 @@
 // The limits of a deployment's functions, and the errors for inputs that exceed them.
 import type { Plan, Sizing } from "../../core/engine/index.ts";
+import { TALLY_BYTES } from "../../core/engine/index.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { GiB } from "../../core/job/limits.ts";
 import { formatBytes } from "../../core/job/text.ts";
-import { TALLY_BYTES } from "../../core/kernel/column-tallies.ts";
-import { MAX_PART_BYTES, MAX_PARTS, MIN_PART_BYTES } from "../../core/store/store.ts";
+import { MAX_PART_BYTES, MAX_PARTS, MIN_PART_BYTES } from "../../core/store/index.ts";
 import type { Deployment } from "../deployment/deployment.ts";
 import { MAX_PLACE_TASKS, MAX_SHARDS, USUAL_SHARD_BYTES } from "../deployment/fan-out.ts";
 import { partBytesFor } from "./multipart/part-layout.ts";

@@ -1,6 +1,6 @@
 import type { BucketAccess } from "../../core/job/bucket-access.ts";
 import type { Report } from "../../core/job/report.ts";
-import type { Store } from "../../core/store/store.ts";
+import type { Store } from "../../core/store/index.ts";
 import type { Deployment } from "../deployment/deployment.ts";
 
 export interface LogEntry {

@@ -1,6 +1,5 @@
 // Runs several conversions, one after another, on the same threads.
 import { existsSync, realpathSync } from "node:fs";
-import { characterEncodingOf } from "../../core/input/bytes/unpack.ts";
 import { give } from "../../core/job/advice.ts";
 import { checkCombination } from "../../core/job/check-settings.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
@@ -12,6 +11,7 @@ import { type Report, timingsSince } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
+import { characterEncodingOf } from "../../core/unpacking.ts";
 import { InputFiles } from "../destinations/destination.ts";
 import { PartlyPublished } from "../destinations/partly-published.ts";
 import { type FoundInput, findInputs, inTurn } from "../inputs/find.ts";

@@ -1,4 +1,4 @@
-import { about } from "../../core/engine/plan/merge.ts";
+import { about } from "../../core/engine/index.ts";
 import { checkCombination, parseSettings } from "../../core/job/check-settings.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { diagnosticOf, enforceStrict, messagesOf } from "../../core/job/diagnostics.ts";

@@ -1,10 +1,10 @@
 // Groups inputs into jobs, and names each job's output.
 import { resolve } from "node:path";
-import { outputName } from "../../core/input/bytes/output-name.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
+import { outputName } from "../../core/unpacking.ts";
 import { isFolder } from "../destinations/destination.ts";
 import type { FoundInput, Placement } from "../inputs/find.ts";
 import { baseName, folderOf, inside, STANDARD_INPUT } from "../inputs/locations.ts";

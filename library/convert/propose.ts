@@ -1,11 +1,10 @@
 // What the samples suggest about a job, without converting it.
 import { tmpdir } from "node:os";
-import { makePlan } from "../../core/engine/plan/plan.ts";
-import { dialectOf } from "../../core/engine/settle/settled.ts";
+import { dialectOf, makePlan } from "../../core/engine/index.ts";
 import { diagnosticOf, messagesOf } from "../../core/job/diagnostics.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
-import { schemaOf } from "../../core/schema/decide.ts";
+import { schemaOf } from "../../core/parsing.ts";
 import type { FoundInput } from "../inputs/find.ts";
 import { engineInput, withInputs } from "../inputs/open.ts";
 import { Scratch } from "../scratch.ts";

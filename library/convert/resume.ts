@@ -5,7 +5,7 @@ import { MiB } from "../../core/job/limits.ts";
 import { parseS3Url, rejectsName } from "../../core/job/names.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { slice } from "../../core/job/source.ts";
-import type { Metadata } from "../../core/store/store.ts";
+import type { Metadata } from "../../core/store/index.ts";
 import { fingerprintOf, openAddress, storeOf } from "../inputs/locations.ts";
 import { locate } from "../inputs/open.ts";
 import type { Job } from "./jobs.ts";

@@ -4,7 +4,7 @@ import { sep } from "node:path";
 import { ConversionError } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import { printable } from "../../core/job/text.ts";
-import type { Metadata } from "../../core/store/store.ts";
+import type { Metadata } from "../../core/store/index.ts";
 import { identityOf } from "../inputs/file-version.ts";
 import type { Scratch } from "../scratch.ts";
 import type { Assembled } from "../threads/assemble.ts";

@@ -1,16 +1,25 @@
 // Which flags, if any, an export needs in order to convert back to the same values.
 
-import { readCell, valueRules } from "../../core/input/cells/cell.ts";
-import { joinTraits, typeOf } from "../../core/input/cells/inference.ts";
-import { COMMA, FRACTION, INTEGER, LONGEST_VALUE, TEXT } from "../../core/input/cells/traits.ts";
-import { sniff } from "../../core/input/sniff/sniff.ts";
-import { type FooterRule, readFooter } from "../../core/input/sniff/surroundings/footer.ts";
 import { type ColumnType, type NumberArray, TYPES } from "../../core/job/column-types.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { missing, required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { bufferSource } from "../../core/job/source.ts";
+import {
+  COMMA,
+  type FooterRule,
+  FRACTION,
+  INTEGER,
+  joinTraits,
+  LONGEST_VALUE,
+  readCell,
+  readFooter,
+  sniff,
+  TEXT,
+  typeOf,
+  valueRules,
+} from "../../core/parsing.ts";
 import type { Column, TextCells } from "../reader/table.ts";
 import type { Block } from "./formatter.ts";
 import type { Observer } from "./tsv.ts";

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import type { NodeReader } from "../../core/encodings/encoding.ts";
 import { KiB, MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import { replaceEach } from "../../core/job/text.ts";
+import type { NodeReader } from "../../core/reading.ts";
 import type { Catalog } from "../reader/catalog.ts";
 import { rowRanges } from "../reader/table.ts";
 import { type Block, Formatter } from "./formatter.ts";

@@ -2,16 +2,15 @@
 import { type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Member } from "../../core/input/archives/archive.ts";
-import { segmentsOf, WILDCARD } from "../../core/input/archives/table-names.ts";
-import { isNamedAsArchive, unpackedName } from "../../core/input/bytes/output-name.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { codeOf } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import type { SourceReport } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
-import type { Pin } from "../../core/store/store.ts";
+import type { Pin } from "../../core/store/index.ts";
+import type { Member } from "../../core/unpacking.ts";
+import { isNamedAsArchive, segmentsOf, unpackedName, WILDCARD } from "../../core/unpacking.ts";
 import { type ListedFile, list } from "./listing.ts";
 import {
   baseName,

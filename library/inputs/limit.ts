@@ -1,13 +1,10 @@
 // `--limit` on inputs that can be read only from their start.
-import { type NeededStart, neededStart } from "../../core/engine/plan/limited-stream.ts";
-import { about } from "../../core/engine/plan/merge.ts";
-import { Spool } from "../../core/engine/shard/spool.ts";
-import { archiveKindOf } from "../../core/input/archives/index.ts";
-import { detectByteFormat, isPlainUtf8, PLAIN, unpack } from "../../core/input/bytes/unpack.ts";
+import { about, type NeededStart, neededStart, Spool } from "../../core/engine/index.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { KiB } from "../../core/job/limits.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { type Source, section } from "../../core/job/source.ts";
+import { archiveKindOf, detectByteFormat, isPlainUtf8, PLAIN, unpack } from "../../core/unpacking.ts";
 import type { Scratch } from "../scratch.ts";
 import { describeSource } from "./find.ts";
 import type { OpenInput } from "./locations.ts";

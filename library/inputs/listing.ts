@@ -1,15 +1,24 @@
 // The files that a folder, a prefix or a glob stands for.
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { about } from "../../core/engine/plan/merge.ts";
-import * as names from "../../core/input/archives/table-names.ts";
+import { about } from "../../core/engine/index.ts";
+import {
+  type Chooser,
+  chooserFor,
+  inNaturalOrder,
+  isHidden,
+  roleOf,
+  type Skipped,
+  skippedFindings,
+  WILDCARD,
+} from "../../core/unpacking.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { LISTED_NAMES } from "../../core/job/limits.ts";
-import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { listed, printable } from "../../core/job/text.ts";
-import type { Pin } from "../../core/store/store.ts";
+import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
+import type { Pin } from "../../core/store/index.ts";
 import { noSuchObject, storeOf, unreadable } from "./locations.ts";
 
 export interface ListedFile {
@@ -55,7 +64,7 @@ function* walk(folder: string, mayEnter: (name: string) => boolean, prefix = "")
       return file === undefined ? { size: 0 } : file.isFile() ? file : undefined;
     };
     if (!entry.isDirectory()) yield { location, name, inspect };
-    else if (!names.isHidden(entry.name) && mayEnter(name)) yield* walk(location, mayEnter, `${name}/`);
+    else if (!isHidden(entry.name) && mayEnter(name)) yield* walk(location, mayEnter, `${name}/`);
   }
 }
 
@@ -68,12 +77,12 @@ async function* objectsUnder({ bucket, key: prefix }: S3Location, signal?: Abort
 
 async function choose(
   entries: Iterable<Entry> | AsyncIterable<Entry>,
-  chooser: names.Chooser,
+  chooser: Chooser,
   isGlob: boolean,
   whenEmpty: () => unknown,
 ): Promise<Listing> {
   const files: ListedFile[] = [];
-  const skipped: names.Skipped = { documents: [], links: [] };
+  const skipped: Skipped = { documents: [], links: [] };
   const others: string[] = [];
   for await (const { inspect, ...entry } of entries) {
     const role = chooser(entry.name);
@@ -84,7 +93,7 @@ async function choose(
     if (role === "table" && !file) skipped.links.push(entry.name);
   }
   if (files.length > 0)
-    return { files: names.inNaturalOrder(files, ({ name }) => name), notes: names.skippedFindings(skipped), isGlob };
+    return { files: inNaturalOrder(files, ({ name }) => name), notes: skippedFindings(skipped), isGlob };
   if (others.length === 0) throw whenEmpty();
   const problem = `it ${isGlob ? "matches" : "holds"} nothing that is named like a table`;
   throw new ConversionError("input", `${problem}, only ${listed(others, LISTED_NAMES)}; name a file itself to read it`);
@@ -96,14 +105,14 @@ const noMatch = (): ConversionError =>
 async function listGlob(location: string, settings: Settings, signal?: AbortSignal): Promise<Listing> {
   const url = parseS3Url(location);
   if (url) {
-    const prefix = url.key.slice(0, url.key.lastIndexOf("/", url.key.search(names.WILDCARD)) + 1);
-    const chooser = await names.chooserFor([url.key.slice(prefix.length)], settings, false);
+    const prefix = url.key.slice(0, url.key.lastIndexOf("/", url.key.search(WILDCARD)) + 1);
+    const chooser = await chooserFor([url.key.slice(prefix.length)], settings, false);
     return choose(objectsUnder({ ...url, key: prefix }, signal), chooser, true, noMatch);
   }
   let folder = location;
   while (!existsSync(`${folder}${sep}`) && folder !== dirname(folder)) folder = dirname(folder);
   const glob = relative(folder, location).split(sep).join("/");
-  const chooser = await names.chooserFor([glob], settings, false);
+  const chooser = await chooserFor([glob], settings, false);
   const depth = glob.includes("**") ? Infinity : glob.split("/").length;
   const mayEnter = (name: string): boolean => name.split("/").length < depth || chooser(name) !== undefined;
   return choose(walk(folder, mayEnter), chooser, true, noMatch);
@@ -112,7 +121,7 @@ async function listGlob(location: string, settings: Settings, signal?: AbortSign
 /** @param location a folder, a glob, or an S3 prefix with or without its closing slash */
 export async function list(location: string, settings: Settings, signal?: AbortSignal): Promise<Listing> {
   const url = parseS3Url(location);
-  const isFolder = url ? !names.WILDCARD.test(url.key) : existsSync(location);
+  const isFolder = url ? !WILDCARD.test(url.key) : existsSync(location);
   if (!isFolder) return listGlob(location, settings, signal);
   const isPrefix = url === undefined || /(^|\/)$/.test(url.key);
   const entries = url
@@ -120,5 +129,5 @@ export async function list(location: string, settings: Settings, signal?: AbortS
     : walk(location, () => true);
   const whenEmpty = () =>
     isPrefix ? new ConversionError("input", "it holds no files; check the path") : noSuchObject();
-  return choose(entries, (name) => names.roleOf(name, settings), false, whenEmpty);
+  return choose(entries, (name) => roleOf(name, settings), false, whenEmpty);
 }

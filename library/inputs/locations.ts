@@ -6,11 +6,8 @@ import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
-import type { S3Client } from "@aws-sdk/client-s3";
-import { about } from "../../core/engine/plan/merge.ts";
-import type { Input } from "../../core/engine/plan/plan.ts";
-import { fileSource, Spool } from "../../core/engine/shard/spool.ts";
-import type { ByteFormat } from "../../core/input/bytes/unpack.ts";
+import type { Input } from "../../core/engine/index.ts";
+import { about, fileSource, Spool } from "../../core/engine/index.ts";
 import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { ConversionError, codeOf } from "../../core/job/errors.ts";
@@ -18,8 +15,9 @@ import { MiB } from "../../core/job/limits.ts";
 import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
 import type { SourceReport } from "../../core/job/report.ts";
 import { pieces, type Source, section } from "../../core/job/source.ts";
+import type { ObjectSource, Pin, Store } from "../../core/store/index.ts";
 import type { S3StoreOptions } from "../../core/store/s3.ts";
-import type { ObjectSource, Pin, Store } from "../../core/store/store.ts";
+import type { ByteFormat } from "../../core/unpacking.ts";
 import { Scratch } from "../scratch.ts";
 import { watchFile } from "./file-version.ts";
 
@@ -58,13 +56,10 @@ export interface OpenInput extends Located {
   readonly notes: readonly Finding[];
 }
 
-let client: S3Client | undefined;
-
 /** The SDK takes longer to load than a small file takes to convert, so it waits until a URL needs it. */
 export async function storeOf(bucket: string, options: S3StoreOptions): Promise<Store> {
-  const { s3Client, s3Store } = await import("../../core/store/s3.ts");
-  client ??= s3Client();
-  return s3Store(client, bucket, { ...accessFromEnvironment(), ...options });
+  const { sharedS3Store } = await import("../../core/store/s3.ts");
+  return sharedS3Store(bucket, { ...accessFromEnvironment(), ...options });
 }
 
 function changed(): ConversionError {

@@ -1,13 +1,12 @@
 // The tables that an archive stands for.
 
-import type { Archive, Member } from "../../core/input/archives/archive.ts";
-import { archiveKindOf, openArchive } from "../../core/input/archives/index.ts";
-import { inNaturalOrder } from "../../core/input/archives/table-names.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { finding, present } from "../../core/job/diagnostics.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import type { Source } from "../../core/job/source.ts";
 import { listed } from "../../core/job/text.ts";
+import type { Archive, Member } from "../../core/unpacking.ts";
+import { archiveKindOf, inNaturalOrder, openArchive } from "../../core/unpacking.ts";
 import { baseName, type LocatedFile, openAddress } from "./locations.ts";
 
 export interface OpenArchive extends Pick<Archive, "access" | "close"> {

@@ -1,11 +1,10 @@
 // What the paths of a merge's parts show to be wrong with merging them.
 
-import { segmentsOf } from "../../core/input/archives/table-names.ts";
-import { outputName } from "../../core/input/bytes/output-name.ts";
 import { act, give } from "../../core/job/advice.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { finding } from "../../core/job/diagnostics.ts";
 import { counted, excerpt, listed } from "../../core/job/text.ts";
+import { outputName, segmentsOf } from "../../core/unpacking.ts";
 import type { FoundInput } from "./find.ts";
 import { inside } from "./locations.ts";
 

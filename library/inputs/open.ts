@@ -1,15 +1,12 @@
 // Opens a job's inputs.
-import { about, type Input } from "../../core/engine/plan/plan.ts";
-import { Spool } from "../../core/engine/shard/spool.ts";
-import { severalTables } from "../../core/input/archives/archive.ts";
-import { refuseNested } from "../../core/input/archives/index.ts";
-import { detectByteFormat, isPlainUtf8, unpack } from "../../core/input/bytes/unpack.ts";
+import { about, type Input, Spool } from "../../core/engine/index.ts";
 import { KiB, MiB } from "../../core/job/limits.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { pieces, type Source } from "../../core/job/source.ts";
-import type { ObjectSource } from "../../core/store/store.ts";
+import type { ObjectSource } from "../../core/store/index.ts";
+import { detectByteFormat, isPlainUtf8, refuseNested, severalTables, unpack } from "../../core/unpacking.ts";
 import type { Scratch } from "../scratch.ts";
 import { closeArchives, type FoundInput, membersOf } from "./find.ts";
 import { pipeLimit, withinLimit } from "./limit.ts";

@@ -1,14 +1,13 @@
 // Reads an output's list of columns and sources from its attributes.
 import * as v from "valibot";
-import type { NodeReader, StoredObject } from "../../core/encodings/encoding.ts";
-import { ENCODINGS, openNode, openNodes } from "../../core/encodings/index.ts";
-import type { Hdf5File } from "../../core/hdf5/read/file.ts";
 import type { ColumnType } from "../../core/job/column-types.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import type { DialectReport } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { counted } from "../../core/job/text.ts";
+import type { Hdf5File, NodeReader, StoredObject } from "../../core/reading.ts";
+import { ENCODINGS, openNode, openNodes } from "../../core/reading.ts";
 
 const NEWEST_FORMAT = Math.max(...Object.values(ENCODINGS).map(({ formatVersion }) => formatVersion));
 /** One index names the table's rows, and the other the matrix's columns. A transposed table's rows are variables. */

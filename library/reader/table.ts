@@ -1,13 +1,10 @@
-import type { NodeReader } from "../../core/encodings/encoding.ts";
-import type { Cells, NumberCells, TextCells } from "../../core/hdf5/read/cells.ts";
-import { Hdf5File } from "../../core/hdf5/read/file.ts";
-import { rowBatches } from "../../core/hdf5/read/row-batches.ts";
-import type { ColumnValues } from "../../core/hdf5/read/values.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
+import type { Cells, ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
+import { Hdf5File, rowBatches } from "../../core/reading.ts";
 import { type Catalog, type Column, readCatalog, type StoredColumn, type TableSource } from "./catalog.ts";
 
 export type { Cells, Column, ColumnValues, NumberCells, TableSource, TextCells };

@@ -1,22 +1,19 @@
 // Builds one output from open inputs, by running the engine's steps on threads.
 import { ftruncateSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { ENCODINGS, encodingOf } from "../../core/encodings/index.ts";
 import * as engine from "../../core/engine/index.ts";
-import { writeAt } from "../../core/engine/shard/spool.ts";
-import { codecOf } from "../../core/input/codecs/index.ts";
-import { KiB, MiB } from "../../core/job/limits.ts";
+import { COUNTER, padLastChunks, reserve, type Workspace, writeAt } from "../../core/engine/index.ts";
+import { MiB } from "../../core/job/limits.ts";
 import type { TableReport } from "../../core/job/report.ts";
 import type { Settings } from "../../core/job/settings.ts";
+import { codecOf } from "../../core/unpacking.ts";
 import type { OpenInput } from "../inputs/locations.ts";
 import { engineInput } from "../inputs/open.ts";
 import type { Scratch } from "../scratch.ts";
 import { type ReadOptions, readAll } from "./read-all.ts";
-import { padLastChunks } from "./relay.ts";
 import { shareOut, type ThreadPool } from "./rounds.ts";
 import { type LocalReport, spooledSource } from "./thread-work.ts";
 import { Workers } from "./workers.ts";
-import { COUNTER, reserve, type Workspace } from "./workspace.ts";
 
 export interface Progress {
   /** How much of the inputs, as stored, has been read. It goes down when shards must be read again. */
@@ -53,40 +50,8 @@ export const SIZING: engine.Sizing = {
   maxShards: 200_000,
 };
 
-/** Estimates for the skeleton's size. Too low an estimate costs a second conversion, so they are generous. */
-const SKELETON = {
-  /** The superblock, the root group and the first heap of attributes. */
-  baseBytes: 16 * KiB,
-  /** A name is stored in a link, in `column-order` and perhaps in an attribute. */
-  copiesOfName: 3,
-  /** An entry of the attribute `sources`, apart from the input's name. */
-  bytesPerSource: 400,
-  /** A cell of a header line, apart from its text; and the dataset that anndata has for each such line. */
-  bytesPerHeaderCell: 160,
-  bytesPerHeaderLine: 2 * KiB,
-  pageBytes: 4 * KiB,
-};
 /** The first attempt measures the skeleton, so a second one always has room for it. */
 const MAX_ATTEMPTS = 2;
-
-/** Room for the skeleton at the front of the file, where remote readers look first. */
-function skeletonRoom(plan: engine.Plan): number {
-  const { columns, settings, tables } = plan;
-  const nodeBytes = columns.reduce((sum, column, index) => {
-    const { name, sourceName = "", requestedType = "number", compacts, headerLines = [] } = column;
-    // A column whose type is still open may turn out to be text, or under `compact` a group of datasets.
-    const largest = requestedType !== "number" ? requestedType : compacts ? "category" : "text";
-    const { skeletonBytes } =
-      plan.proposed[index]?.matrix !== undefined ? ENCODINGS.matrix : encodingOf(column, largest);
-    const lineBytes = headerLines.length * SKELETON.bytesPerHeaderCell + Buffer.byteLength(headerLines.join(""));
-    return sum + skeletonBytes + lineBytes + SKELETON.copiesOfName * Buffer.byteLength(name + sourceName);
-  }, 0);
-  const attributes =
-    Buffer.byteLength(JSON.stringify([settings, tables.map(({ name }) => name)])) +
-    SKELETON.bytesPerSource * tables.length +
-    SKELETON.bytesPerHeaderLine * (columns[0]?.headerLines ?? []).length;
-  return Math.ceil((SKELETON.baseBytes + nodeBytes + attributes) / SKELETON.pageBytes) * SKELETON.pageBytes;
-}
 
 function startPool(inputs: readonly OpenInput[], scratch: Scratch, output: number, workers: Workers): ThreadPool {
   const textBytes = inputs.reduce(
@@ -124,7 +89,7 @@ async function build(
   const makePlan = (known?: readonly engine.EarlierResult[]) =>
     engine.makePlan(pool.inputs.map(engineInput), settings, SIZING, known);
   let plan = await makePlan();
-  let room = skeletonRoom(plan);
+  let room = engine.skeletonRoom(plan);
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const read = await readAll(pool, plan, makePlan, room, options);
     const layout = addPaddingHeap(workspace, read.layout);
@@ -143,7 +108,7 @@ async function build(
     const [placed, skeleton] = await Promise.all([read.placed ?? place(), engine.buildSkeleton(layout, signal)]);
     signal?.throwIfAborted();
     if (skeleton.bytes.length > room) {
-      [room, plan] = [skeleton.bytes.length + SKELETON.pageBytes, read.plan];
+      [room, plan] = [skeleton.bytes.length + engine.PAGE_BYTES, read.plan];
       continue;
     }
 

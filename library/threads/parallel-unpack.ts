@@ -1,13 +1,12 @@
 // Has the threads unpack a file whose frames were compressed apart, such as BGZF or what pzstd and pbzip2 write.
 
-import { Cursor } from "../../core/input/bytes/cursor.ts";
-import type { Framing } from "../../core/input/codecs/codec.ts";
-import { codecOf } from "../../core/input/codecs/index.ts";
 import { KiB, MiB } from "../../core/job/limits.ts";
 import type { Compression } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import { type Source, section } from "../../core/job/source.ts";
-import { SpareBuffers } from "./spare-buffers.ts";
+import { SpareBuffers } from "../../core/job/spare-buffers.ts";
+import type { Framing } from "../../core/unpacking.ts";
+import { Cursor, codecOf } from "../../core/unpacking.ts";
 
 /** About how much of the file a thread is given at a time. */
 const BATCH_BYTES = 512 * KiB;

@@ -1,7 +1,7 @@
 // Runs rounds until the shards settle.
 import { isDeepStrictEqual } from "node:util";
 import * as engine from "../../core/engine/index.ts";
-import { RELAY_LIMITS, type Relay, type RelayLimits, relayFor } from "./relay.ts";
+import { RELAY_LIMITS, type Relay, type RelayLimits, relayFor } from "../../core/engine/index.ts";
 import { runRound, type ThreadPool, unreadRound } from "./rounds.ts";
 import { type LocalReport, spooledSource, type ThreadResult } from "./thread-work.ts";
 

@@ -1,22 +1,24 @@
 // Runs a round's missing shards on the threads.
 import { ftruncateSync } from "node:fs";
-import type { ShardId } from "../../core/engine/layout/layout.ts";
-import type { InputTable, Plan } from "../../core/engine/plan/plan.ts";
-import { type Round, unread } from "../../core/engine/settle/settle.ts";
-import { toUtf8 } from "../../core/input/bytes/unpack.ts";
-import { codecOf } from "../../core/input/codecs/index.ts";
+import type { InputTable, Plan, Range, Relay, ShardId } from "../../core/engine/index.ts";
+import {
+  COUNTER,
+  isStopped,
+  type Round,
+  type Segment,
+  segments,
+  unread,
+  type Workspace,
+} from "../../core/engine/index.ts";
 import { MiB } from "../../core/job/limits.ts";
 import type { Compression } from "../../core/job/report.ts";
 import { type Source, watched } from "../../core/job/source.ts";
-import type { Range } from "../../core/kernel/request.ts";
+import { SpareBuffers } from "../../core/job/spare-buffers.ts";
+import { codecOf, toUtf8 } from "../../core/unpacking.ts";
 import type { OpenInput } from "../inputs/locations.ts";
 import { onAnyThread } from "./pool.ts";
-import type { Relay } from "./relay.ts";
-import { type Segment, segments } from "./segments.ts";
-import { SpareBuffers } from "./spare-buffers.ts";
 import type { LocalReport, ThreadRequest, ThreadResult } from "./thread-work.ts";
 import type { Thread } from "./worker-thread.ts";
-import { COUNTER, isStopped, type Workspace } from "./workspace.ts";
 
 export interface ThreadPool {
   readonly threads: readonly Thread[];

@@ -2,19 +2,26 @@
 // once.
 import { fstatSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import type { Layout, ShardId } from "../../core/engine/layout/layout.ts";
-import { type PlaceTask, placeChunks } from "../../core/engine/place/place.ts";
-import type { Plan } from "../../core/engine/plan/plan.ts";
-import { runShard, type ShardReport } from "../../core/engine/shard/shard.ts";
-import { fileSource, Spool, writeAt } from "../../core/engine/shard/spool.ts";
-import type { PlacedChunks } from "../../core/hdf5/graft.ts";
+import type { Layout, PlacedChunks, Plan, Range, ShardId } from "../../core/engine/index.ts";
+import {
+  COUNTER,
+  fileSource,
+  isStopped,
+  type PlaceTask,
+  placeChunks,
+  type Relay,
+  RelayWriter,
+  reserve,
+  runShard,
+  type ShardReport,
+  Spool,
+  type Workspace,
+  writeAt,
+} from "../../core/engine/index.ts";
 import type { Compression } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import { bufferSource, type Source, section } from "../../core/job/source.ts";
-import type { Range } from "../../core/kernel/request.ts";
 import { type Address, openAddress } from "../inputs/locations.ts";
-import { type Relay, RelayWriter } from "./relay.ts";
-import { COUNTER, isStopped, reserve, type Workspace } from "./workspace.ts";
 
 export interface Spooled {
   readonly descriptor: number;

@@ -1,8 +1,8 @@
 import { parentPort, workerData } from "node:worker_threads";
-import type { Plan } from "../../core/engine/plan/plan.ts";
+import type { Plan } from "../../core/engine/index.ts";
+import { borrowKernel, returnKernel } from "../../core/engine/index.ts";
 import { failureOf } from "../../core/job/errors.ts";
 import { required } from "../../core/job/required.ts";
-import { borrowKernel, returnKernel } from "../../core/kernel/instance.ts";
 import { perform, type ThreadRequest } from "./thread-work.ts";
 import { type Answer, SAME_PLAN, transferList } from "./worker-thread.ts";
 

@@ -1,12 +1,10 @@
 // One thread's work: it splits a piece of a source, and compares the rows once it is told where they belong.
 
-import type { ColumnFacts } from "../../core/input/cells/facts.ts";
-import type { DateOrder } from "../../core/input/cells/time.ts";
-import type { RowError } from "../../core/input/rows/row-errors.ts";
 import { type Failure, failureOf, lineError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { missing, required } from "../../core/job/required.ts";
 import { counted, excerpt } from "../../core/job/text.ts";
+import type { ColumnFacts, DateOrder, RowError } from "../../core/parsing.ts";
 import type { StoredColumn } from "../reader/catalog.ts";
 import { rowRanges, type StoredTable } from "../reader/table.ts";
 import { ColumnCheck } from "./compare.ts";

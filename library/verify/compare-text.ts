@@ -1,13 +1,12 @@
 // Compares one source's text with its rows in the output, on any number of threads. Threads split pieces at once, but
 // every decision is taken in the order of the text, so the result does not depend on threads or timing.
 
-import { describeRowError } from "../../core/input/rows/row-errors.ts";
-import { quoteOf } from "../../core/input/rows/syntax.ts";
-import type { Sniffed } from "../../core/input/sniff/sniff.ts";
 import { ConversionError, errorOf } from "../../core/job/errors.ts";
 import { MAX_ROW_BYTES } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import { counted } from "../../core/job/text.ts";
+import type { Sniffed } from "../../core/parsing.ts";
+import { describeRowError, quoteOf } from "../../core/parsing.ts";
 import type { Checker, Comparison, Task } from "./checker.ts";
 import type { Findings } from "./findings.ts";
 import type { Piece } from "./source/pieces.ts";

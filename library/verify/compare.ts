@@ -1,13 +1,21 @@
 // Defines when a stored value matches its cell, and gathers by its own reading what a column's numbers show.
 import { isDeepStrictEqual } from "node:util";
-import { fits, readCell, readCellAs, type ValueRules } from "../../core/input/cells/cell.ts";
-import { type Example, FactGatherer } from "../../core/input/cells/facts.ts";
-import { type DateOrder, ordersFor, readTime } from "../../core/input/cells/time.ts";
-import { GAP } from "../../core/input/cells/traits.ts";
-import { NUL_SYMBOL } from "../../core/input/names.ts";
 import { type ColumnType, TYPES } from "../../core/job/column-types.ts";
 import { replaceEach } from "../../core/job/text.ts";
-import type { Column } from "../../core/schema/schema.ts";
+import type { Column } from "../../core/parsing.ts";
+import {
+  type DateOrder,
+  type Example,
+  FactGatherer,
+  fits,
+  GAP,
+  NUL_SYMBOL,
+  ordersFor,
+  readCell,
+  readCellAs,
+  readTime,
+  type ValueRules,
+} from "../../core/parsing.ts";
 
 export class ColumnCheck {
   readonly column: Column;

@@ -1,5 +1,5 @@
 // Verifies one output, or each output in a folder.
-import { about } from "../../core/engine/plan/merge.ts";
+import { about } from "../../core/engine/index.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { jobsFor } from "../convert/jobs.ts";
 import { isFolder } from "../destinations/destination.ts";

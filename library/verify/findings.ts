@@ -1,14 +1,11 @@
 // Joins what the threads found in a table's pieces. They must be added in the order of the rows.
 
-import { lossWarnings } from "../../core/engine/warnings/number-warnings.ts";
-import type { ColumnFacts } from "../../core/input/cells/facts.ts";
-import { joinTraits } from "../../core/input/cells/inference.ts";
-import type { DateOrder } from "../../core/input/cells/time.ts";
+import { lossWarnings } from "../../core/engine/index.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import type { Failure } from "../../core/job/errors.ts";
 import type { Settings } from "../../core/job/settings.ts";
-import type { JudgedColumn } from "../../core/schema/facts.ts";
-import { lossesIn } from "../../core/schema/losses.ts";
+import type { ColumnFacts, DateOrder, JudgedColumn } from "../../core/parsing.ts";
+import { joinTraits, lossesIn } from "../../core/parsing.ts";
 import type { Comparison } from "./checker.ts";
 
 function joinFacts(earlier: ColumnFacts, later: ColumnFacts): ColumnFacts {

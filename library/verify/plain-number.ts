@@ -1,10 +1,9 @@
 // Reads the usual spellings of numbers straight from bytes. Whatever it is not sure of, it leaves to `readCell`, which
 // defines them all and against which it is tested. It shares neither code nor method with the kernel.
 
-import { type RequestedType, typeFor, type ValueRules } from "../../core/input/cells/cell.ts";
-import { MAX_PRINTED_DIGITS, NOISE_PLACES } from "../../core/input/cells/details.ts";
 import { TYPES } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
+import { MAX_PRINTED_DIGITS, NOISE_PLACES, type RequestedType, typeFor, type ValueRules } from "../../core/parsing.ts";
 
 const SPACE = 0x20;
 const PLUS = 0x2b;

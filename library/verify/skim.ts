@@ -1,10 +1,9 @@
 // Fast path that skips the cells of a column whose bytes plainly match. It reports no difference: every cell that it stops
 // at goes to `ColumnCheck`, which defines what matches. So do the cells that may show something new about a column.
 
-import { ROUNDED } from "../../core/input/cells/details.ts";
-import { holdsMeasurements } from "../../core/input/cells/facts.ts";
 import { TYPES, type TypeDefinition } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
+import { holdsMeasurements, ROUNDED } from "../../core/parsing.ts";
 import type { TextCells } from "../reader/table.ts";
 import type { ColumnCheck } from "./compare.ts";
 import type { SourceRows } from "./source/rows.ts";

@@ -1,8 +1,8 @@
 // Rows of one dataset or group of an output, in the form in which they are compared.
 import { isUtf8 } from "node:buffer";
-import type { NodeReader } from "../../core/encodings/encoding.ts";
 import { type ColumnType, TYPES } from "../../core/job/column-types.ts";
 import { missing, required } from "../../core/job/required.ts";
+import type { NodeReader } from "../../core/reading.ts";
 import type { NumberCells, TextCells } from "../reader/table.ts";
 
 /** One whole row after another, each of `width` values. */

@@ -1,11 +1,7 @@
 // Reads an output's sources again, and compares every cell.
 import { tmpdir } from "node:os";
 import * as v from "valibot";
-import { about, headOf } from "../../core/engine/plan/plan.ts";
-import { unpack } from "../../core/input/bytes/unpack.ts";
-import { isEmptyFile } from "../../core/input/sniff/alike.ts";
-import { type ReadHead, type Sniffed, sniff } from "../../core/input/sniff/sniff.ts";
-import { withoutFooter } from "../../core/input/sniff/surroundings/footer.ts";
+import { about, headOf } from "../../core/engine/index.ts";
 import { parseSettings } from "../../core/job/check-settings.ts";
 import { diagnosticOf } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
@@ -13,9 +9,18 @@ import { KiB, LISTED_NAMES, MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import { type Settings, settingsSchema } from "../../core/job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
-import { schemaOf } from "../../core/schema/decide.ts";
-import { chooseColumns, mayBePair } from "../../core/schema/request.ts";
-import type { Column, TypeChoice } from "../../core/schema/schema.ts";
+import type { Column, TypeChoice } from "../../core/parsing.ts";
+import {
+  chooseColumns,
+  isEmptyFile,
+  mayBePair,
+  type ReadHead,
+  type Sniffed,
+  schemaOf,
+  sniff,
+  withoutFooter,
+} from "../../core/parsing.ts";
+import { unpack } from "../../core/unpacking.ts";
 import { describeDialect } from "../describe-dialect.ts";
 import { closeArchives, describeSource, type FoundInput, findInputs } from "../inputs/find.ts";
 import type { OpenInput } from "../inputs/locations.ts";

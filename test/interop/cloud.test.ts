@@ -6,8 +6,8 @@ import { ListMultipartUploadsCommand, PutBucketVersioningCommand } from "@aws-sd
 import pMap from "p-map";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { generateBuffer } from "../../bench/generate.ts";
+import type { Store } from "../../core/store/index.ts";
 import { s3Store } from "../../core/store/s3.ts";
-import type { Store } from "../../core/store/store.ts";
 import { createStack } from "../../infra/stack.ts";
 import type { StepName } from "../../lambda/deployment/payload.ts";
 import { encodeRecord, stampOf } from "../../lambda/steps/work/record-format.ts";

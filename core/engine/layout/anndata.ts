@@ -9,16 +9,16 @@ import { required } from "../../job/required.ts";
 import type { SchemaColumn } from "../../schema/schema.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type Arrangement, columnNodes, type Extent, namesOf } from "./arrangement.ts";
-import { headerLinesInFrame } from "./header-line-nodes.ts";
+import { headerLinesInFrame } from "./header-lines.ts";
 import { matrixEncoding } from "./matrices.ts";
 
 function columnsOfX(columns: readonly SchemaColumn[], plan: Plan): Some<SchemaColumn> {
   const [first, ...others] = columns.filter(({ matrix }) => matrix !== undefined);
   if (first) return [first, ...others];
-  const lines = plan.tables[0]?.hints.likelyHeaderLines;
+  const suspected = plan.tables[0]?.hints.suspectedHeader;
   throw refusal("input", "--anndata found no column of numbers for X", [
-    lines
-      ? give`${{ headerLines: lines }} if the text under the names is part of the header`
+    suspected
+      ? give`${suspected.remedy} if the text under the names is part of the header`
       : act`name the columns with --matrix X=COLUMNS`,
   ]);
 }

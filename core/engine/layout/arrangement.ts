@@ -1,9 +1,11 @@
 // What every way of arranging a table's columns gives, and the pieces that they share.
+
 import type { UnchunkedDataset } from "../../encodings/encoding.ts";
 import { nodesFor } from "../../encodings/index.ts";
 import { encodingAttributes } from "../../encodings/support/nodes.ts";
 import type { Attributes, Names, Node } from "../../hdf5/structure.ts";
 import type { Column, SchemaColumn } from "../../schema/schema.ts";
+import { headerLinesOfColumn } from "./header-lines.ts";
 
 export const isFed = (node: Node): node is UnchunkedDataset => "feed" in node;
 
@@ -24,7 +26,7 @@ export interface Extent {
 export function columnNodes(path: string, column: SchemaColumn, extent: Extent): Arrangement["nodes"] {
   const attributes: Attributes = {
     ...(column.sourceName !== undefined && { source_name: column.sourceName }),
-    ...(column.headerLines && { header_lines: column.headerLines }),
+    ...headerLinesOfColumn(column),
   };
   return nodesFor({ path, attributes, columns: [column], ...extent });
 }

@@ -13,7 +13,7 @@ import type { Plan } from "../plan/plan.ts";
 import { arrangeForAnndata } from "./anndata.ts";
 import { type Arrangement, columnNodes, type Extent, isFed, namesOf } from "./arrangement.ts";
 import { tunedForSize } from "./compression.ts";
-import { headerLinesOfMatrix } from "./header-line-nodes.ts";
+import { headerLinesOfMatrix } from "./header-lines.ts";
 import { matrixEncoding } from "./matrices.ts";
 import { arrangeAsRecords } from "./records.ts";
 
@@ -53,12 +53,12 @@ function arrangePlainly(columns: readonly SchemaColumn[], extent: Extent, { sett
   const nodes = [...byPath].flatMap(([path, own]) => {
     if (own[0].matrix === undefined) return columnNodes(path, own[0], extent);
     const names = claimName(`${path}_columns`, taken);
-    const lines = own[0].headerLines && claimName(`${path}_header_lines`, taken);
-    const attributes = { column_names: names, ...(lines && { column_header_lines: lines }) };
+    const lines = headerLinesOfMatrix(path, own, taken);
+    const attributes = { column_names: names, ...lines.attributes };
     return [
       ...nodesFor({ path, attributes, columns: own, ...extent }, matrixEncoding(own, settings)),
       namesOf(names, own),
-      ...(lines ? [headerLinesOfMatrix(lines, own)] : []),
+      ...lines.nodes,
     ];
   });
   return { nodes, attributes: frameAttributes(columns), columnOrder: [...byPath.keys()] };

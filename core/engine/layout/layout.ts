@@ -6,7 +6,7 @@ import type { Names, Node, Structure } from "../../hdf5/structure.ts";
 import { diagnosticOf, messagesOf } from "../../job/diagnostics.ts";
 import type { TableReport } from "../../job/report.ts";
 import type { Matrix } from "../../kernel/request.ts";
-import { total } from "../settle/chain.ts";
+import { total } from "../settle/confirmed.ts";
 import type { Settled } from "../settle/settled.ts";
 import { dialectOf } from "../settle/settled.ts";
 import { findingsAbout } from "../warnings/warnings.ts";

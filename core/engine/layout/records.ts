@@ -1,4 +1,5 @@
 // Arranges a table as one dataset of records, and refuses what a record cannot hold.
+
 import type { UnchunkedDataset } from "../../encodings/encoding.ts";
 import { ENCODINGS, nodesFor } from "../../encodings/index.ts";
 import { fieldsThatFit } from "../../hdf5/write/datatypes.ts";
@@ -8,6 +9,7 @@ import { MiB } from "../../job/limits.ts";
 import { counted, excerpt, formatBytes } from "../../job/text.ts";
 import type { SchemaColumn } from "../../schema/schema.ts";
 import { type Arrangement, columnNodes, type Extent, isFed } from "./arrangement.ts";
+import { headerLinesOfRecords } from "./header-lines.ts";
 
 /** `pandas.read_hdf` finds a table of this name without being given a key. */
 const PATH = "table";
@@ -60,12 +62,8 @@ export function arrangeAsRecords(columns: readonly SchemaColumn[], extent: Exten
   if (first === undefined) throw new Error("a table has no column");
   const fields = columns.map((column) => fieldOf(column, extent));
   checkWidth(fields);
-  // A field has no attributes, and the root must hold nothing but the table.
-  const attributes = first.headerLines && {
-    header_lines_json: JSON.stringify(columns.map(({ headerLines }) => headerLines)),
-  };
   const nodes = nodesFor(
-    { path: PATH, attributes: { ...attributes }, columns: [first, ...others], fields, ...extent },
+    { path: PATH, attributes: headerLinesOfRecords(columns), columns: [first, ...others], fields, ...extent },
     ENCODINGS.records,
   );
   return { nodes, attributes: {}, columnOrder: [PATH] };

@@ -1,4 +1,5 @@
 // The rules by which several inputs, the parts of a merge, become one table.
+
 import { isDeepStrictEqual } from "node:util";
 import { valueRules } from "../../input/cells/cell.ts";
 import { nameColumns } from "../../input/names.ts";
@@ -10,6 +11,7 @@ import { act, give, worded } from "../../job/advice.ts";
 import { finding, present } from "../../job/diagnostics.ts";
 import { ConversionError } from "../../job/errors.ts";
 import type { Settings } from "../../job/settings.ts";
+import { givenHeader } from "../../job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../job/text.ts";
 
 export interface Part {
@@ -48,7 +50,7 @@ function sniffPart({ name, readHead, corrections }: Part, settings: Settings): P
 /** One line is too little to judge by, so a first part of one line is judged by the rows of a longer part. */
 async function sniffFirst(first: Part, longer: Sniffed | undefined, settings: Settings): Promise<Sniffed> {
   const own = await sniffPart(first, settings);
-  if (longer === undefined || !hasOneLine(own) || (settings.header ?? settings.headerLines) !== undefined) return own;
+  if (longer === undefined || !hasOneLine(own) || givenHeader(settings) !== undefined) return own;
   const cells = openingCells(own);
   const isRepeated = longer.names !== undefined && areSame(cells, longer.names);
   const { isHeader, isSure } = judgeHeader(cells, longer.firstRows, valueRules(settings));

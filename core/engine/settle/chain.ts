@@ -1,21 +1,14 @@
 // Each shard must start exactly where the last one ended. Nothing that a shard says counts until it does.
 
+import { describeRowError } from "../../input/errors/describe.ts";
 import type { Correction } from "../../input/rows/corrections.ts";
-import { describeRowError } from "../../input/rows/row-errors.ts";
 import type { ColumnType } from "../../job/column-types.ts";
 import type { ConversionError } from "../../job/errors.ts";
 import type { Remedy } from "../../job/settings.ts";
-import type { RangeReport } from "../../kernel/request.ts";
 import { retyped } from "../../schema/request.ts";
 import type { InputTable, Plan } from "../plan/plan.ts";
 import type { ShardReport } from "../shard/shard.ts";
-
-export interface ConfirmedShard {
-  readonly range: number;
-  readonly report: RangeReport;
-  /** Lines of the file before its first row. */
-  readonly linesBefore: number;
-}
+import type { ConfirmedShard } from "./confirmed.ts";
 
 export type Chain =
   | { readonly is: "whole"; readonly confirmed: readonly ConfirmedShard[] }
@@ -58,16 +51,4 @@ export function followChain(
     linesBefore += report.lines;
   }
   return error ? { is: "refused", error } : { is: "whole", confirmed };
-}
-
-export type Count = { [Key in keyof RangeReport]-?: RangeReport[Key] extends number ? Key : never }[keyof RangeReport];
-
-export function total(confirmed: readonly ConfirmedShard[], count: Count): number {
-  return confirmed.reduce((sum, { report }) => sum + report[count], 0);
-}
-
-/** The number, in the whole table, of the first line that any shard reports under this key. */
-export function firstLine(confirmed: readonly ConfirmedShard[], line: Count): number | undefined {
-  const shard = confirmed.find(({ report }) => report[line] > 0);
-  return shard && shard.linesBefore + shard.report[line];
 }

@@ -5,7 +5,7 @@ import { required } from "../../job/required.ts";
 import { type ColumnTally, joinTally } from "../../kernel/column-tallies.ts";
 import type { RangeReport } from "../../kernel/request.ts";
 import type { PlacedExample, TableColumnFacts } from "../../schema/facts.ts";
-import type { ConfirmedShard } from "./chain.ts";
+import type { ConfirmedShard } from "./confirmed.ts";
 
 /** @param examples by column; a sample needs none */
 export function joinFacts(

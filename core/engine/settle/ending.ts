@@ -1,13 +1,14 @@
 // Judges a table's end once all its rows are counted: what was skipped there, and whether rows are missing.
 
-import { skipFooterFrom } from "../../input/rows/remedies.ts";
+import { skipFooterFrom } from "../../input/errors/remedies.ts";
 import type { Footer } from "../../input/sniff/surroundings/footer.ts";
 import { act, give, refusal } from "../../job/advice.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import { finding, present } from "../../job/diagnostics.ts";
 import { counted, excerpt } from "../../job/text.ts";
 import type { InputTable } from "../plan/plan.ts";
-import { type ConfirmedShard, total } from "./chain.ts";
+import type { ConfirmedShard } from "./confirmed.ts";
+import { total } from "./confirmed.ts";
 
 type Findings = readonly (Finding | false)[];
 

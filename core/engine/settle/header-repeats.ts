@@ -5,7 +5,8 @@ import { TEXT } from "../../input/cells/traits.ts";
 import type { Correction } from "../../input/rows/corrections.ts";
 import type { TypeChoice } from "../../schema/schema.ts";
 import type { InputTable, Plan } from "../plan/plan.ts";
-import { type ConfirmedShard, firstLine } from "./chain.ts";
+import type { ConfirmedShard } from "./confirmed.ts";
+import { firstLine } from "./confirmed.ts";
 
 /** Returns a correction if repeats were skipped, and no column of numbers or booleans has a name that is plainly text. */
 export function doubtfulRepeat(

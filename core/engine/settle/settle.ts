@@ -1,4 +1,5 @@
 // The third step: check the shards against each other, and send back those that were wrong.
+
 import { isDeepStrictEqual } from "node:util";
 import { type Correction, withCorrection } from "../../input/rows/corrections.ts";
 import { required } from "../../job/required.ts";
@@ -10,8 +11,10 @@ import { about, type EarlierResult, type InputTable, type Plan } from "../plan/p
 import { storageFor } from "../plan/storage.ts";
 import { joinValues, type OpenCells } from "../shard/distinct-values.ts";
 import type { ShardReport } from "../shard/shard.ts";
-import { type ConfirmedShard, followChain, total } from "./chain.ts";
+import { followChain } from "./chain.ts";
 import { firstExamples, joinFacts } from "./column-facts.ts";
+import type { ConfirmedShard } from "./confirmed.ts";
+import { total } from "./confirmed.ts";
 import { withEnding } from "./ending.ts";
 import { doubtfulRepeat } from "./header-repeats.ts";
 

@@ -4,8 +4,8 @@ import type { DialectReport } from "../../job/report.ts";
 import type { TableColumnFacts } from "../../schema/facts.ts";
 import type { Schema } from "../../schema/schema.ts";
 import type { InputTable, Plan } from "../plan/plan.ts";
-import type { ConfirmedShard } from "./chain.ts";
-import { total } from "./chain.ts";
+import type { ConfirmedShard } from "./confirmed.ts";
+import { total } from "./confirmed.ts";
 
 export interface Settled {
   readonly plan: Plan;

@@ -8,7 +8,8 @@ import { finding, present } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
 import { counted } from "../../job/text.ts";
 import type { InputTable } from "../plan/plan.ts";
-import { type ConfirmedShard, type Count, firstLine, total } from "../settle/chain.ts";
+import type { ConfirmedShard, Count } from "../settle/confirmed.ts";
+import { firstLine, total } from "../settle/confirmed.ts";
 
 const WELL_FORMED_SHARE = 0.9;
 

@@ -3,7 +3,7 @@
 import { LEADING_ZERO, MAX_NEAR_NUMBERS, STRAY, UNDERFLOW } from "../../input/cells/details.ts";
 import { EXAMPLE_CHARACTERS, exampleOf } from "../../input/cells/facts.ts";
 import { isChromosome, PLACEHOLDER } from "../../input/cells/strays.ts";
-import { skipFooterFrom } from "../../input/rows/remedies.ts";
+import { skipFooterFrom } from "../../input/errors/remedies.ts";
 import type { Advice } from "../../job/advice.ts";
 import { act, give } from "../../job/advice.ts";
 import type { Finding } from "../../job/diagnostics.ts";
@@ -54,11 +54,11 @@ function skipFooterAt({ table, line }: PlacedExample, tables: Plan["tables"]): A
 }
 
 /** Whether a column's strays are all in the lines that the sniffer's own warning calls more of the header. */
-function areHeaderLines({ table, line }: PlacedExample, strays: number, tables: Plan["tables"]): boolean {
-  const { secondHeaderLine, likelyHeaderLines } = required(tables[table], "an example's table").hints;
-  if (secondHeaderLine === undefined || likelyHeaderLines === undefined) return false;
+function areInSuspectedHeader({ table, line }: PlacedExample, strays: number, tables: Plan["tables"]): boolean {
+  const suspected = required(tables[table], "an example's table").hints.suspectedHeader;
+  if (suspected === undefined) return false;
   // The other parts of a merge are likely to have the same lines.
-  return line - secondHeaderLine + Math.ceil(strays / tables.length) < likelyHeaderLines;
+  return line - suspected.line + Math.ceil(strays / tables.length) <= suspected.rows;
 }
 
 function adviceOn(stray: PlacedExample, strays: number, tables: Plan["tables"]): Advice {
@@ -80,7 +80,7 @@ function whyText(settled: JudgedColumn, rows: number, tables: Plan["tables"], se
   const confirm = (): Advice => give`${typeSetting(column, "text")} to confirm`;
   const stray = fewStraysIn(settled, rows);
   const isToldOf = (first: PlacedExample): boolean =>
-    (first.line === secondTableLine && facts.strays === 1) || areHeaderLines(first, facts.strays, tables);
+    (first.line === secondTableLine && facts.strays === 1) || areInSuspectedHeader(first, facts.strays, tables);
   if (stray && !isToldOf(stray)) {
     const others = facts.strays > 1 ? ` and ${counted(facts.strays - 1, "other cell")}` : "";
     const text = `stayed text because of ${showExample(stray)}${others}`;

@@ -1,9 +1,10 @@
 // The warnings and notes about a table that converted, from its schema and what all its shards found.
+
 import type { Finding } from "../../job/diagnostics.ts";
 import { fromSource } from "../../job/diagnostics.ts";
 import { required } from "../../job/required.ts";
 import type { JudgedColumn } from "../../schema/facts.ts";
-import { total } from "../settle/chain.ts";
+import { total } from "../settle/confirmed.ts";
 import type { Settled } from "../settle/settled.ts";
 import { anndataWarnings } from "./anndata-warnings.ts";
 import { lossWarnings, markFindings } from "./number-warnings.ts";

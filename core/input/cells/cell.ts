@@ -132,6 +132,14 @@ export function readCell(cell: string, rules: ValueRules, isRequested = false): 
     : { traits: FRACTION, details: 0, float: Number(`${sign}Infinity`), integer: 0n };
 }
 
+const ANY_MARK = ([".", ","] as const).map((decimal) => valueRules({ decimal }));
+
+/** Whether some settings would read the text as a number: with either decimal mark, or with a type asked for. */
+export const couldBeNumber = (text: string): boolean => ANY_MARK.some((rules) => isNumber(readCell(text, rules, true)));
+
+/** Whether the text is written as a number, even one that float64 cannot hold. */
+export const isSpelledAsNumber = (text: string): boolean => PLAIN.test(text) && /\d/.test(text.split(/e/i, 1)[0] ?? "");
+
 /** The type whose range a requested type's cells must lie in. */
 export const typeFor = (requestedType: RequestedType): ColumnType =>
   requestedType === "number" ? "float64" : requestedType;

@@ -1,7 +1,9 @@
 // Recognizes a file that is written like another. Sniffing takes longer than converting a small file, and a merge can
 // have thousands.
+
 import { KiB } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
+import { givenHeader } from "../../job/settings.ts";
 import { byteOrderMarkLength, refuseBinary } from "../bytes/signatures.ts";
 import { valueRules } from "../cells/cell.ts";
 import { CR, LF, quoteOf } from "../rows/syntax.ts";
@@ -29,9 +31,8 @@ export async function modelOf(sniffed: Sniffed, readHead: ReadHead, rows: Model[
 }
 
 /** Without `columns`, every header must be the same, so a part that lacks it can be told from one that has it. */
-export function hasHeaderInEveryPart({ header, headerLines, columns }: Settings): boolean {
-  return columns !== undefined && (header === true || headerLines !== undefined);
-}
+export const hasHeaderInEveryPart = (settings: Settings): boolean =>
+  settings.columns !== undefined && givenHeader(settings) === true;
 
 function isBlank(head: Buffer): boolean {
   const text = head.subarray(byteOrderMarkLength(head));

@@ -1,13 +1,15 @@
 // Facts about the first rows that help to explain a bad row or a column's type later. They change messages, never
 // values.
+
 import type { Settings } from "../../job/settings.ts";
 import { readCell, valueRules } from "../cells/cell.ts";
 import { COMMA } from "../cells/traits.ts";
 import { MAX_JUDGED } from "./header/header.ts";
-import { likelyHeaderLines, suspectedHeaderLines } from "./header/header-lines.ts";
+import type { SuspectedHeader } from "./header/header-lines.ts";
+import { suspectHeader } from "./header/header-lines.ts";
 import { kindOf } from "./header/header-votes.ts";
 import { usualWidth } from "./row-bounds.ts";
-import { columnOf, lineOf } from "./sample.ts";
+import { columnOf } from "./sample.ts";
 import type { Shape } from "./shape.ts";
 
 export interface ErrorHints {
@@ -17,10 +19,7 @@ export interface ErrorHints {
   readonly widest: number;
   /** How many lines stand above a run of rows that agree on another width than the table's. */
   readonly linesAboveEvenRows?: number;
-  /** The first row's line, if a warning says that the row looks like more of the header. */
-  readonly secondHeaderLine?: number;
-  /** How many lines the header would then take. */
-  readonly likelyHeaderLines?: number;
+  readonly suspectedHeader?: SuspectedHeader;
   /** Whether a cell such as `255,0,0` shows that commas separate numbers. */
   readonly hasNumberLists: boolean;
   /** In any column, whether or not it is selected. */
@@ -32,7 +31,7 @@ const NUMBER_LIST = /^\d+,(\d+,)*$|^\d+(,\d+){2,}$/;
 export function gatherErrorHints(shape: Shape, settings: Settings): ErrorHints {
   const { first, rows, width } = shape;
   const rules = valueRules(settings);
-  const suspected = suspectedHeaderLines(shape, settings);
+  const suspectedHeader = suspectHeader(shape, settings);
   const usual = usualWidth(rows);
   const even = rows.slice(rows.findLastIndex((row) => row.width !== usual) + 1);
   const whole = rows.filter((row) => row.width === width);
@@ -42,10 +41,7 @@ export function gatherErrorHints(shape: Shape, settings: Settings): ErrorHints {
     opening: first.cells[0]?.[0] ?? "",
     widest: Math.max(width, ...rows.map((row) => row.width)),
     ...(usual !== width && even[0] && even.length * 2 >= rows.length && { linesAboveEvenRows: even[0].linesBefore }),
-    ...(suspected[0] && {
-      secondHeaderLine: lineOf(suspected[0]),
-      likelyHeaderLines: likelyHeaderLines(shape, suspected),
-    }),
+    ...(suspectedHeader && { suspectedHeader }),
     hasDecimalCommas: positions.some((position) =>
       columnOf(whole, position).some((cell) => cell.includes(",") && readCell(cell, rules).traits & COMMA),
     ),

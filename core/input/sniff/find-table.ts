@@ -4,14 +4,15 @@ import { give, refusal } from "../../job/advice.ts";
 import { ConversionError, lineError } from "../../job/errors.ts";
 import { MAX_COLUMNS, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
+import { linesUnderNames } from "../../job/settings.ts";
+import { describeRowError } from "../errors/describe.ts";
 import type { Correction, CorrectionKind, Corrections } from "../rows/corrections.ts";
 import { hasEscapedQuotes } from "../rows/quote-signs.ts";
-import { describeRowError } from "../rows/row-errors.ts";
 import type { Syntax } from "../rows/syntax.ts";
-import { withImpliedHeader } from "./header/header-lines.ts";
+import { findShape } from "./find-shape.ts";
+import { headerCutShort, withImpliedHeader } from "./header/header-lines.ts";
 import { type Head, LONGEST_SAMPLED, type LocatedRows, locateRows } from "./row-bounds.ts";
 import { lineOf, placed, readLines, readSample, type SampleRow } from "./sample.ts";
-import { findShape } from "./shape.ts";
 import { type CleanShape, findCleanShape } from "./surroundings/extras.ts";
 import type { Opening } from "./surroundings/preamble.ts";
 
@@ -78,7 +79,7 @@ export async function findTable(
   given: Settings,
 ): Promise<TableSearch> {
   const settings = withImpliedHeader(given, opening.gct);
-  const underNames = (settings.headerLines ?? 1) - 1;
+  const underNames = linesUnderNames(settings);
   const body = { ...head, bytes: head.bytes.subarray(opening.start) };
   const located = locateRows(body, syntax, underNames);
   refuseTooWide(located, opening);
@@ -122,11 +123,9 @@ export async function findTable(
   );
   if (clean === undefined) throw emptyFile(settings);
   const { shape } = clean;
-  if (shape.headerLines.length < underNames) {
-    if (!head.isWhole && head.bytes.length < MAX_ROW_BYTES) return { is: "short" };
-    const found = `the file has only ${1 + shape.headerLines.length} of its ${1 + underNames} header lines`;
-    throw new ConversionError("input", `${found}; check that it is whole, or give a lower --header-lines`);
-  }
+  const cutShort = headerCutShort(shape, settings);
+  if (cutShort && !head.isWhole && head.bytes.length < MAX_ROW_BYTES) return { is: "short" };
+  if (cutShort) throw cutShort;
   const loneCell = misquoted.find((row) => !shape.titles.some(({ start }) => start === row.start));
   if (loneCell) return misread("quotesAreData", lineOf(loneCell));
   if (shape.names) checkHeader(shape.first, syntax);

@@ -2,6 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import { MAX_COLUMNS } from "../../job/limits.ts";
+import { excerpt } from "../../job/text.ts";
 import { type Row, readRows } from "../rows/reference.ts";
 import { quoteOf, type Syntax, WHITESPACE } from "../rows/syntax.ts";
 import { type Head, LONGEST_SAMPLED, locateRows, type RowBounds } from "./row-bounds.ts";
@@ -9,9 +10,14 @@ import type { Line } from "./surroundings/preamble.ts";
 
 export type SampleRow = RowBounds & Omit<Row, "line" | "kind">;
 
+const SHOWN_CELLS = 200;
+
 export const lineOf = (row: RowBounds): number => row.linesBefore + 1;
 export const isBlank = (cell: string | undefined): boolean => cell?.trim() === "";
 export const filledCells = ({ cells }: SampleRow): number => cells.filter((cell) => !isBlank(cell)).length;
+
+/** The start of a row, for a message. */
+export const shown = ({ cells }: SampleRow): string => excerpt(cells.slice(0, SHOWN_CELLS).join(" ").trim(), 40);
 
 /** A column's cells, trimmed. */
 export function columnOf(rows: readonly SampleRow[], position: number): string[] {

@@ -2,15 +2,11 @@ import { give } from "../../job/advice.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import { finding, present } from "../../job/diagnostics.ts";
 import type { Remedy, Settings } from "../../job/settings.ts";
-import { counted, excerpt } from "../../job/text.ts";
-import { MAX_JUDGED } from "./header/header.ts";
-import { isRule, likelyHeaderLines, suspectedHeaderLines } from "./header/header-lines.ts";
+import { warnOfSuspectedHeader } from "./header/header-lines.ts";
 import { hasLabelsFirst } from "./header/pair-names.ts";
-import { columnOf, filledCells, lineOf, type SampleRow } from "./sample.ts";
+import { columnOf, filledCells, lineOf, type SampleRow, shown } from "./sample.ts";
 import type { Shape } from "./shape.ts";
 import { isPlainComment } from "./surroundings/preamble.ts";
-
-const shown = ({ cells }: SampleRow): string => excerpt(cells.slice(0, MAX_JUDGED).join(" ").trim(), 40);
 
 /** The lines that genome browsers put above a BED file's rows. */
 const TRACK_LINE = /^(track .*=|browser )/;
@@ -76,27 +72,9 @@ function onRule({ rule }: Shape): Finding | undefined {
   );
 }
 
-function onSecondHeader(shape: Shape, settings: Settings): Finding | undefined {
-  const suspected = suspectedHeaderLines(shape, settings);
-  const [second] = suspected;
-  if (second === undefined) return undefined;
-  const count = likelyHeaderLines(shape, suspected);
-  const advice = [
-    give`${{ headerLines: count }} to keep ${count > 2 ? "them" : "it"} with the names`,
-    give`${{ headerLines: shape.rule ? 2 : 1 }} to confirm`,
-  ];
-  const where = `line ${lineOf(second)} (${shown(second)})`;
-  const more = suspected.length > 1 ? `, with ${counted(suspected.length - 1, "more such line")}` : "";
-  const what = isRule(second) ? "a rule under the header" : "units or more of the header";
-  const cause = shape.gct
-    ? `the GCT's ${counted(count - 1, "sample row")}, from ${where} on, stayed among the rows`
-    : `${where} looks like ${what}, but was kept as a row${more}`;
-  return finding("possible-header-lines", cause, advice, { line: lineOf(second) });
-}
-
 export function shapeFindings(shape: Shape, settings: Settings): Finding[] {
   const { first, names, width } = shape;
-  const checks = [onSkipped, onCloseCall, onShortHeader, onPairNames, onRule, onSecondHeader];
+  const checks = [onSkipped, onCloseCall, onShortHeader, onPairNames, onRule, warnOfSuspectedHeader];
   const found = present(checks.map((check) => check(shape, settings)));
   // In a table of one column, any later empty line is a row.
   const dropsEmptyRows = width === 1 && !names && first.linesBefore > (settings.skipLines ?? 0);

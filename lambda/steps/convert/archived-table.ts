@@ -1,13 +1,12 @@
 // Finds and opens the table in a source that is an archive. The archive must hold exactly one.
 
-import { type ArchiveKind, type Member, severalTables } from "../../../core/input/archives/archive.ts";
-import { openArchive, refuseNested } from "../../../core/input/archives/index.ts";
 import { TableFinder } from "../../../core/input/archives/tables.ts";
 import type { Finding } from "../../../core/job/diagnostics.ts";
 import { LISTED_NAMES, MiB } from "../../../core/job/limits.ts";
 import { required } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import type { Source } from "../../../core/job/source.ts";
+import { type ArchiveKind, type Member, openArchive, refuseNested, severalTables } from "../../../core/unpacking.ts";
 
 /** Limit on how much more of a compressed tar is unpacked just to list its other tables in an error. */
 const MAX_LISTED_BYTES = 256 * MiB;

@@ -1,7 +1,7 @@
 // The round in which shard tasks index a BGZF source, so that later rounds can read it directly, without unpacking it
 // first.
 import pMap from "p-map";
-import { cut } from "../../../core/engine/plan/plan.ts";
+import { cut } from "../../../core/engine/index.ts";
 import { indexRange, joinIndexes, type RangeIndex } from "../../../core/input/bytes/block-index.ts";
 import { required } from "../../../core/job/required.ts";
 import { MAX_SHARDS, USUAL_SHARD_BYTES } from "../../deployment/fan-out.ts";

@@ -1,10 +1,13 @@
-import { detectByteFormat, isPlainUtf8, unpack } from "../../../core/engine/index.ts";
-import type { ArchiveKind } from "../../../core/input/archives/archive.ts";
-import { archiveKindOf } from "../../../core/input/archives/index.ts";
-import { checkNotCut, startsAsBgzf } from "../../../core/input/codecs/bgzf.ts";
-import { SIGNATURE_BYTES } from "../../../core/input/codecs/codec.ts";
-import { detectCompression } from "../../../core/input/codecs/index.ts";
+import { detectByteFormat, isPlainUtf8, unpack } from "../../../core/unpacking.ts";
 import { type Source, slice } from "../../../core/job/source.ts";
+import type { ArchiveKind } from "../../../core/unpacking.ts";
+import {
+  archiveKindOf,
+  checkNotCut,
+  detectCompression,
+  SIGNATURE_BYTES,
+  startsAsBgzf,
+} from "../../../core/unpacking.ts";
 import type { Run, State } from "../../deployment/payload.ts";
 import { checkInputSize, checkPlan, maxShardsFor, sizing } from "../capacity.ts";
 import type { Context } from "../context.ts";

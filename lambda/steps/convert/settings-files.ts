@@ -3,7 +3,7 @@ import { ConversionError, failureOf } from "../../../core/job/errors.ts";
 import { MiB } from "../../../core/job/limits.ts";
 import { SETTINGS_FILE, type Settings } from "../../../core/job/settings.ts";
 import { formatBytes, printable } from "../../../core/job/text.ts";
-import type { Store } from "../../../core/store/store.ts";
+import type { Store } from "../../../core/store/index.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
 
 /** A settings file of this size can name and type every column of the widest table. */

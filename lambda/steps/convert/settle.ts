@@ -10,7 +10,7 @@ import {
 } from "../../../core/engine/index.ts";
 import { enforceStrict } from "../../../core/job/diagnostics.ts";
 import { required } from "../../../core/job/required.ts";
-import { type ObjectSource, supersededError } from "../../../core/store/store.ts";
+import { type ObjectSource, supersededError } from "../../../core/store/index.ts";
 import type { Run, State } from "../../deployment/payload.ts";
 import { checkRejectsSize, sizing } from "../capacity.ts";
 import type { Context } from "../context.ts";

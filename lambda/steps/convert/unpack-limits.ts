@@ -1,11 +1,10 @@
 // What one invocation of unpack can do in its time and its memory.
-import type { ByteFormat } from "../../../core/engine/index.ts";
-import { TRANSCODED_BYTES_PER_SECOND } from "../../../core/input/bytes/unpack.ts";
-import { codecOf } from "../../../core/input/codecs/index.ts";
-import { CR, LF } from "../../../core/input/rows/syntax.ts";
+import type { ByteFormat } from "../../../core/unpacking.ts";
 import { ConversionError } from "../../../core/job/errors.ts";
 import { MAX_ROW_BYTES, MiB } from "../../../core/job/limits.ts";
 import { formatBytes } from "../../../core/job/text.ts";
+import { CR, LF } from "../../../core/parsing.ts";
+import { codecOf, TRANSCODED_BYTES_PER_SECOND } from "../../../core/unpacking.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
 import { coreShare, NETWORK_BYTES_PER_SECOND, STEP_SECONDS } from "../../deployment/fan-out.ts";
 import { USE_THE_CLI } from "../capacity.ts";

@@ -1,8 +1,7 @@
-import { neededStart } from "../../../core/engine/plan/limited-stream.ts";
-import { toUtf8 } from "../../../core/input/bytes/unpack.ts";
-import { codecOf } from "../../../core/input/codecs/index.ts";
+import { neededStart } from "../../../core/engine/index.ts";
 import { MiB } from "../../../core/job/limits.ts";
 import { type Source, watched } from "../../../core/job/source.ts";
+import { codecOf, toUtf8 } from "../../../core/unpacking.ts";
 import type { State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { handOver } from "../next-state.ts";

@@ -13,7 +13,7 @@ import { createHash } from "node:crypto";
 import pMap from "p-map";
 import * as v from "valibot";
 import { required } from "../../../core/job/required.ts";
-import { type Store, unchanged } from "../../../core/store/store.ts";
+import { type Store, unchanged } from "../../../core/store/index.ts";
 import { QUEUE_PREFIX } from "../../deployment/dispatch.ts";
 import { type Run, runSchema } from "../../deployment/payload.ts";
 import type { Upload } from "./trigger.ts";

@@ -8,7 +8,7 @@
  */
 import { createHash } from "node:crypto";
 import * as v from "valibot";
-import { type Entry, unchanged } from "../../../core/store/store.ts";
+import { type Entry, unchanged } from "../../../core/store/index.ts";
 import { RECEIPTS_FOLDER } from "../../deployment/dispatch.ts";
 import type { Context } from "../context.ts";
 import { CLOCK_SLACK_MS, CONDITIONAL_TRIES, contendedError } from "../publish/report-file.ts";

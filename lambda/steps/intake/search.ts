@@ -6,7 +6,7 @@ import pMap from "p-map";
 import * as v from "valibot";
 import { MiB } from "../../../core/job/limits.ts";
 import { s3Url } from "../../../core/job/names.ts";
-import { type Entry, unchanged } from "../../../core/store/store.ts";
+import { type Entry, unchanged } from "../../../core/store/index.ts";
 import { isInput } from "../../deployment/deployment.ts";
 import { QUEUE_PREFIX } from "../../deployment/dispatch.ts";
 import type { Context } from "../context.ts";

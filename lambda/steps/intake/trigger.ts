@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Store } from "../../../core/store/store.ts";
+import type { Store } from "../../../core/store/index.ts";
 import { type Deployment, isInput } from "../../deployment/deployment.ts";
 import type { Run } from "../../deployment/payload.ts";
 import type { Creation } from "./s3-event.ts";

@@ -10,7 +10,7 @@ import {
   totalIndexBytes,
 } from "../../../core/engine/index.ts";
 import { required } from "../../../core/job/required.ts";
-import type { ObjectSource } from "../../../core/store/store.ts";
+import type { ObjectSource } from "../../../core/store/index.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
 import { checkOutputSize, placeTaskCount } from "../capacity.ts";
 import type { PlaceRound, StoredShard } from "../work/records.ts";

@@ -3,7 +3,7 @@
 import { pMapIterable } from "p-map";
 import { datasetsOf, graft } from "../../../core/engine/index.ts";
 import { required } from "../../../core/job/required.ts";
-import { MAX_PARTS, type Multipart, type Part, type Store } from "../../../core/store/store.ts";
+import { MAX_PARTS, type Multipart, type Part, type Store } from "../../../core/store/index.ts";
 import { using } from "../convert/source-text.ts";
 import type { Placed, PlaceRound } from "../work/records.ts";
 import type { WorkArea } from "../work/work-area.ts";

@@ -9,7 +9,7 @@
  * chunks can start wherever the earlier tasks' chunks end. Part numbers that a task does not use are left as gaps.
  */
 import { required } from "../../../core/job/required.ts";
-import { MAX_PARTS, type Part } from "../../../core/store/store.ts";
+import { MAX_PARTS, type Part } from "../../../core/store/index.ts";
 
 export interface OutputSizes {
   readonly skeleton: number;

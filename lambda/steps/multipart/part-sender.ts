@@ -1,4 +1,4 @@
-import type { Multipart, Part, Store } from "../../../core/store/store.ts";
+import type { Multipart, Part, Store } from "../../../core/store/index.ts";
 
 /** How many parts may be on the network while the next is being filled. */
 const IN_FLIGHT = 2;

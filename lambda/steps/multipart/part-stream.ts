@@ -1,4 +1,4 @@
-import type { Part } from "../../../core/store/store.ts";
+import type { Part } from "../../../core/store/index.ts";
 import type { PartLayout, TaskParts } from "./part-layout.ts";
 import type { PartSender } from "./part-sender.ts";
 

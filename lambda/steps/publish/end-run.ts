@@ -3,7 +3,7 @@ import { MiB } from "../../../core/job/limits.ts";
 import { rejectsName } from "../../../core/job/names.ts";
 import type { Report } from "../../../core/job/report.ts";
 import { pieces } from "../../../core/job/source.ts";
-import { type Multipart, unchanged } from "../../../core/store/store.ts";
+import { type Multipart, unchanged } from "../../../core/store/index.ts";
 import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { MULTIPARTS, REJECTS, type Success, successKey } from "../work/records.ts";

@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { ConversionError, failureOf } from "../../../core/job/errors.ts";
 import { rejectsName, s3Url } from "../../../core/job/names.ts";
 import { printable } from "../../../core/job/text.ts";
-import { type Multipart, type Part, supersededError, unchanged } from "../../../core/store/store.ts";
+import { type Multipart, type Part, supersededError, unchanged } from "../../../core/store/index.ts";
 import type { Run, State } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { sendOuterParts } from "../multipart/outer-parts.ts";

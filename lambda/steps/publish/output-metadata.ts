@@ -1,10 +1,10 @@
 // An output's key and S3 metadata. The metadata says where the output came from, and so who may replace it.
 import { createHash } from "node:crypto";
-import { outputName } from "../../../core/input/bytes/output-name.ts";
 import { ConversionError } from "../../../core/job/errors.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { excerpt, printable } from "../../../core/job/text.ts";
-import type { Metadata, ObjectHead } from "../../../core/store/store.ts";
+import type { Metadata, ObjectHead } from "../../../core/store/index.ts";
+import { outputName } from "../../../core/unpacking.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
 import type { Run } from "../../deployment/payload.ts";
 

@@ -9,7 +9,7 @@ import {
   type Pin,
   supersededError,
   unchanged,
-} from "../../../core/store/store.ts";
+} from "../../../core/store/index.ts";
 import { reportKey } from "../../deployment/deployment.ts";
 import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";

@@ -1,6 +1,6 @@
 import { ConversionError } from "../../../core/job/errors.ts";
 import { slice } from "../../../core/job/source.ts";
-import type { ObjectSource, Pin, Store } from "../../../core/store/store.ts";
+import type { ObjectSource, Pin, Store } from "../../../core/store/index.ts";
 import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { decodeRecord, encodeRecord, hasStamp, NO_STAMP, stampOf } from "./record-format.ts";

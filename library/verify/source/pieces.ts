@@ -1,6 +1,6 @@
 // Cuts a source's text into pieces for the threads. Each cut is a guess at a row's edge, which is confirmed later.
 import { setImmediate } from "node:timers/promises";
-import { BACKSLASH, CR, LF, quoteOf, type Syntax, WHITESPACE } from "../../../core/input/rows/syntax.ts";
+import { BACKSLASH, CR, LF, quoteOf, type Syntax, WHITESPACE } from "../../../core/parsing.ts";
 
 export interface Piece {
   /** In memory of its own, which can be handed to a thread. */

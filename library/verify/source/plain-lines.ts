@@ -1,9 +1,8 @@
 // Splits plain lines: those where every delimiter ends a cell, nothing is escaped, and a quote at most wraps a whole
 // cell. It reads no other line, and leaves those to csv-parse, against which it is tested.
 
-import { MARK } from "../../../core/input/rows/disguise.ts";
-import { asLatin1, CR, quoteOf, type Syntax, WHITESPACE } from "../../../core/input/rows/syntax.ts";
 import { slicesOf } from "../../../core/job/text.ts";
+import { asLatin1, CR, MARK, quoteOf, type Syntax, WHITESPACE } from "../../../core/parsing.ts";
 import type { Cells, RowList } from "./grid.ts";
 
 /** Consecutive lines that are left to csv-parse. They seem to be whole rows, which only csv-parse can confirm. */

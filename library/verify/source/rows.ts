@@ -1,13 +1,10 @@
 // A source's rows as the reference parser and the rules in core/input/ see them. The kernel has no part in it.
 
-import { readCellAs, type ValueRules, valueRules } from "../../../core/input/cells/cell.ts";
-import { readTime } from "../../../core/input/cells/time.ts";
-import { type RowError, SKIPPABLE } from "../../../core/input/rows/row-errors.ts";
-import type { Sniffed } from "../../../core/input/sniff/sniff.ts";
 import { MAX_COLUMNS } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
-import type { Column } from "../../../core/schema/schema.ts";
+import type { Column, RowError, Sniffed } from "../../../core/parsing.ts";
+import { readCellAs, readTime, SKIPPABLE, type ValueRules, valueRules } from "../../../core/parsing.ts";
 import { PlainNumber } from "../plain-number.ts";
 import { type Cells, RowList } from "./grid.ts";
 import type { Piece } from "./pieces.ts";

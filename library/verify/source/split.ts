@@ -1,8 +1,8 @@
 // Splits a piece of text into rows as the reference parser would, asking it about every line that is not plain.
 import { isUtf8 } from "node:buffer";
-import { type Row, readRows } from "../../../core/input/rows/reference.ts";
-import type { Syntax } from "../../../core/input/rows/syntax.ts";
 import { missing } from "../../../core/job/required.ts";
+import type { Syntax } from "../../../core/parsing.ts";
+import { type Row, readRows } from "../../../core/parsing.ts";
 import { Cells, RowList } from "./grid.ts";
 import { type Stretch, splitPlainLines } from "./plain-lines.ts";
 

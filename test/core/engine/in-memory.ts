@@ -1,10 +1,10 @@
 // Drives the engine over buffers, with no HDF5 library and no files, so that thousands of cases run in seconds.
 import { gzipSync } from "node:zlib";
 import * as engine from "../../../core/engine/index.ts";
+import { segments } from "../../../core/engine/shard/segments.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { bufferSource, section } from "../../../core/job/source.ts";
-import { segments } from "../../../library/threads/segments.ts";
-import { SpareBuffers } from "../../../library/threads/spare-buffers.ts";
+import { SpareBuffers } from "../../../core/job/spare-buffers.ts";
 
 export interface Cutting {
   shardSize: number;

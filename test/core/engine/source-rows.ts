@@ -1,8 +1,9 @@
 // A table's rows as strings, from the reference parser alone in one pass. It judges the kernel, and `verify` too.
 
 import { readCellAs, valueRules } from "../../../core/input/cells/cell.ts";
+import { describeRowError } from "../../../core/input/errors/describe.ts";
 import { type Row, readRows } from "../../../core/input/rows/reference.ts";
-import { describeRowError, type RowError, SKIPPABLE } from "../../../core/input/rows/row-errors.ts";
+import { type RowError, SKIPPABLE } from "../../../core/input/rows/row-errors.ts";
 import type { Sniffed } from "../../../core/input/sniff/sniff.ts";
 import { areSameCells, endsInDelimiter } from "../../../core/input/sniff/surroundings/extras.ts";
 import type { Settings } from "../../../core/job/settings.ts";

@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { MiB } from "../../../core/job/limits.ts";
 import { slice } from "../../../core/job/source.ts";
-import { MIN_PART_BYTES, type Pin, type Store } from "../../../core/store/store.ts";
+import { MIN_PART_BYTES, type Pin, type Store } from "../../../core/store/index.ts";
 
 export const md5 = (bytes: Uint8Array | string) => createHash("md5").update(bytes).digest("hex");
 

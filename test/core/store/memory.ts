@@ -9,7 +9,7 @@ import {
   type PutOptions,
   type Store,
   supersededError,
-} from "../../../core/store/store.ts";
+} from "../../../core/store/index.ts";
 
 type Stored = ObjectHead & { readonly bytes: Buffer };
 

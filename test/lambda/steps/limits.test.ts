@@ -6,7 +6,7 @@ import { builtDefinition } from "../../../cli/bucket/execute.ts";
 import { datasetsOf, MAX_ROUNDS, maxChunkBytes, totalIndexBytes } from "../../../core/engine/index.ts";
 import { chunkCount } from "../../../core/hdf5/structure.ts";
 import { GiB, KiB, MiB } from "../../../core/job/limits.ts";
-import { MAX_PART_BYTES, MAX_PARTS, MIN_PART_BYTES } from "../../../core/store/store.ts";
+import { MAX_PART_BYTES, MAX_PARTS, MIN_PART_BYTES } from "../../../core/store/index.ts";
 import { estimate } from "../../../lambda/deployment/cost.ts";
 import type { Deployment } from "../../../lambda/deployment/deployment.ts";
 import { MAX_INLINE_TASKS, NETWORK_BYTES_PER_SECOND } from "../../../lambda/deployment/fan-out.ts";

@@ -6,7 +6,7 @@ import { generateBuffer } from "../../../bench/generate.ts";
 import { loadH5wasm } from "../../../core/hdf5/h5wasm.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { folderStore } from "../../../core/store/folder.ts";
-import { MIN_PART_BYTES } from "../../../core/store/store.ts";
+import { MIN_PART_BYTES } from "../../../core/store/index.ts";
 import { firstState } from "../../../lambda/deployment/payload.ts";
 import { type LogEntry, storesOf } from "../../../lambda/steps/index.ts";
 import { SAMPLE, SAMPLE_TSV } from "../../support/layouts.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { describeRowError } from "../../../core/input/errors/describe.ts";
 import { readRows } from "../../../core/input/rows/reference.ts";
-import { describeRowError } from "../../../core/input/rows/row-errors.ts";
 import { Cells, RowList } from "../../../library/verify/source/grid.ts";
 import { piecesOf } from "../../../library/verify/source/pieces.ts";
 import { splitPlainLines } from "../../../library/verify/source/plain-lines.ts";

@@ -5,6 +5,7 @@ import { act, give } from "../../../job/advice.ts";
 import type { Finding } from "../../../job/diagnostics.ts";
 import { finding } from "../../../job/diagnostics.ts";
 import { KiB } from "../../../job/limits.ts";
+import { couldBeNumber, isNumber, readCell, valueRules } from "../../cells/cell.ts";
 import { delimiterName, delimiterSetting, quoteOf, type Syntax } from "../../rows/syntax.ts";
 import { type Head, locateRows, usualWidth } from "../row-bounds.ts";
 import { isCsvDelimiter } from "./dialect.ts";
@@ -95,9 +96,16 @@ function firstLines({ bytes, isWhole }: Head, newline: string): string[] {
     .filter((line) => line.trim() !== "");
 }
 
+const DECIMAL_COMMA = valueRules({ decimal: "," });
+const isNumberWithoutComma = (text: string): boolean => !text.includes(",") && couldBeNumber(text);
+
 /** A name and then only numbers such as `1,5`: one column of decimal commas. */
 function isDecimalColumn([name = "", ...values]: readonly string[]): boolean {
-  return values.length > 0 && !name.includes(",") && values.every((line) => /^[-+]?[\d.]*(,\d+)?$/.test(line));
+  return (
+    values.length > 0 &&
+    !name.includes(",") &&
+    values.every((line) => isNumber(readCell(line, DECIMAL_COMMA, true)) || isNumberWithoutComma(line))
+  );
 }
 
 /** Whether the character is punctuation: nearly always followed by a space, in lines of running text or JSON. */
@@ -128,7 +136,7 @@ function oneColumn(written: readonly string[]): DelimiterChoice {
   const width = usualWidth(rows.map(({ length }) => ({ width: length })));
   // The first line may be a title, or a header one name short.
   const even = rows.slice(1).filter(({ length }) => length === width);
-  const hasValues = even.some((cells) => cells.some((cell) => /^("|[-+]?[\d.]+$)/.test(cell)));
+  const hasValues = even.some((cells) => cells.some((cell) => cell.startsWith('"') || isNumberWithoutComma(cell)));
   const isEven = even.length > 0 && even.length >= NEARLY_ALL * (rows.length - 1);
   const areSentences = lines.every((line) => /\p{L}[.!?]$/u.test(line));
   if (!isEven || areSentences || width < (hasValues ? 2 : 3)) return TAB;
@@ -171,7 +179,10 @@ function chooseUsual(
 
   const isTied = second.evenness === evenness && !isPunctuation(second.delimiter, lines);
   if (isTied) return closeCall(delimiter, second.delimiter);
-  const areNumbers = !isCsv && lines.length > 0 && lines.every((line) => /^[-+]?\d+,\d+$/.test(line));
+  const areNumbers =
+    !isCsv &&
+    lines.length > 0 &&
+    lines.every((line) => line.includes(",") && isNumber(readCell(line, DECIMAL_COMMA, true)));
   return isProse || areNumbers ? closeCall(delimiter, "\t") : { delimiter };
 }
 

@@ -20,7 +20,8 @@ function looksMadeUp(marks: string): boolean {
   const characters = Array.from(marks);
   if (characters.length === 1) return !/[!-\]_-}]/.test(marks);
   if (/[,;]/.test(marks)) return new Set(characters).size === 1;
-  return marks === characters.toReversed().join("") || /^([|~^]+|<\|>|=>|.[A-Z]+.)$/.test(marks);
+  // A mark at one end alone, as in `|$` or `%|`, is likelier to belong to the cell beside it.
+  return characters[0] === characters.at(-1) || /^([|~^]+|[<[].+[>\]]|=>)$/.test(marks);
 }
 
 /** The parts of a line's runs of marks that could be a delimiter. */

@@ -1,13 +1,18 @@
 // The lines that stand between a header's names and the rows: units, a GCT's sample rows, or a rule of dashes.
+
+import { give } from "../../../job/advice.ts";
+import type { Finding } from "../../../job/diagnostics.ts";
+import { finding } from "../../../job/diagnostics.ts";
 import { ConversionError, lineError } from "../../../job/errors.ts";
 import { MAX_HEADER_LINES } from "../../../job/limits.ts";
-import type { Settings } from "../../../job/settings.ts";
+import type { Remedy, Settings } from "../../../job/settings.ts";
+import { linesUnderNames } from "../../../job/settings.ts";
 import { counted } from "../../../job/text.ts";
-import { type ValueRules, valueRules } from "../../cells/cell.ts";
+import { isSpelledAsNumber, type ValueRules, valueRules } from "../../cells/cell.ts";
 import { isChromosome, PLACEHOLDER } from "../../cells/strays.ts";
 import { NUL_SYMBOL } from "../../names.ts";
 import { LONGEST_SAMPLED } from "../row-bounds.ts";
-import { columnOf, isBlank, lineOf, type SampleRow } from "../sample.ts";
+import { columnOf, isBlank, lineOf, type SampleRow, shown } from "../sample.ts";
 import type { Shape } from "../shape.ts";
 import type { GctShape } from "../surroundings/preamble.ts";
 import { MAX_JUDGED } from "./header.ts";
@@ -17,13 +22,17 @@ import { holdsValues, kindOf } from "./header-votes.ts";
 const MAX_SUSPECTED = 8;
 const UNIT = /[\p{L}%‰°$€£]|\[.*\]|\(.*\)/u;
 
-/** A reading that is past a limit, such as `<LOD`, or past what float64 holds. A type such as `<dbl>` is none. */
-const OUT_OF_RANGE = /^[<>≤≥][^>]*$|^[-+]?[\d.]+e[-+]?\d+$/i;
+/** A reading that is past a limit, such as `<LOD`. A type such as `<dbl>` is none. */
+const OUT_OF_RANGE = /^[<>≤≥][^>]*$/;
 
 /** Whether text above numbers reads as a unit or a name, and not as something that rows have in place of a number. */
 function isUnit(cell: string, columnName: string): boolean {
   const isPlaceholder = PLACEHOLDER.test(cell) && /\p{L}/u.test(cell);
-  const isValue = isPlaceholder || OUT_OF_RANGE.test(cell) || (cell.length <= 2 && isChromosome(columnName, cell));
+  const isValue =
+    isPlaceholder ||
+    OUT_OF_RANGE.test(cell) ||
+    isSpelledAsNumber(cell) ||
+    (cell.length <= 2 && isChromosome(columnName, cell));
   return UNIT.test(cell) && !isValue;
 }
 
@@ -69,7 +78,7 @@ export function isCertainRule(
  * The first rows, if they look like more of the header: a rule, or lines with more text than values in the columns of
  * values, the last of which has a unit or a name that its column has nowhere else.
  */
-export function suspectedHeaderLines(shape: Shape, settings: Settings): SampleRow[] {
+function suspectedRows(shape: Shape, settings: Settings): SampleRow[] {
   const { names, rows, first, width, gct } = shape;
   const [second] = rows;
   if (!names || !second || settings.headerLines !== undefined || shape.headerLines.length > 0) return [];
@@ -95,9 +104,43 @@ export function suspectedHeaderLines(shape: Shape, settings: Settings): SampleRo
   return rows.slice(0, rows.slice(0, firstRow).findLastIndex(isHeaderLine) + 1);
 }
 
-/** The value of `--header-lines` that takes in the suspected lines. A GCT may have more of them than were sampled. */
-export function likelyHeaderLines({ gct, rule }: Shape, suspected: readonly SampleRow[]): number {
-  return 1 + (gct ? gct.sampleRows : suspected.length + (rule ? 1 : 0));
+/** Rows that look like more of the header, and were kept as rows. */
+export interface SuspectedHeader {
+  /** The line of the first, and how many there are. A GCT may have more than were sampled. */
+  readonly line: number;
+  readonly rows: number;
+  /** The settings that take them into the header. */
+  readonly remedy: Remedy;
+}
+
+export function suspectHeader(shape: Shape, settings: Settings): SuspectedHeader | undefined {
+  const suspected = suspectedRows(shape, settings);
+  const rows = shape.gct ? shape.gct.sampleRows : suspected.length + (shape.rule ? 1 : 0);
+  return suspected[0] && { line: lineOf(suspected[0]), rows, remedy: { headerLines: 1 + rows } };
+}
+
+export function warnOfSuspectedHeader(shape: Shape, settings: Settings): Finding | undefined {
+  const [first, ...others] = suspectedRows(shape, settings);
+  const suspected = suspectHeader(shape, settings);
+  if (first === undefined || suspected === undefined) return undefined;
+  const advice = [
+    give`${suspected.remedy} to keep ${suspected.rows > 1 ? "them" : "it"} with the names`,
+    give`${{ headerLines: shape.rule ? 2 : 1 }} to confirm`,
+  ];
+  const where = `line ${suspected.line} (${shown(first)})`;
+  const more = others.length > 0 ? `, with ${counted(others.length, "more such line")}` : "";
+  const what = isRule(first) ? "a rule under the header" : "units or more of the header";
+  const cause = shape.gct
+    ? `the GCT's ${counted(suspected.rows, "sample row")}, from ${where} on, stayed among the rows`
+    : `${where} looks like ${what}, but was kept as a row${more}`;
+  return finding("possible-header-lines", cause, advice, { line: suspected.line });
+}
+
+export function headerCutShort(shape: Shape, settings: Settings): ConversionError | undefined {
+  const [found, wanted] = [1 + shape.headerLines.length, 1 + linesUnderNames(settings)];
+  if (found >= wanted) return undefined;
+  const cause = `the file has only ${found} of its ${wanted} header lines`;
+  return new ConversionError("input", `${cause}; check that it is whole, or give a lower --header-lines`);
 }
 
 /** A header line's cells, one for each column. A short line is padded where the names were, or else at its end. */

@@ -1,7 +1,8 @@
 // Whether a row names the columns, from what its cells say together.
+
 import type { ValueRules } from "../../cells/cell.ts";
 import { isCode, isProse, isSentence, kindOf, usesNamingWord, type Vote, voteOf } from "./header-votes.ts";
-import { looksLikeSampleNumbers } from "./sample-numbers.ts";
+import { looksLikeSampleNumbers, numberIn } from "./sample-numbers.ts";
 import { areNearlyEqual, areOnePhrase } from "./short-pair.ts";
 
 export interface HeaderVerdict {
@@ -47,11 +48,11 @@ function isNumbered(row: readonly JudgedCell[]): boolean {
 
 /** A whole number above fractions, or a number far outside the range of those under it. */
 function standsOut({ cell, below }: JudgedCell): boolean {
-  const texts = below.filter((text) => text !== "" && Number.isFinite(Number(text)));
+  const texts = below.filter((text) => Number.isFinite(numberIn(text)));
   if (texts.length < 3) return false;
   if (/^\d+$/.test(cell) && texts.every((text) => text.includes("."))) return true;
-  const [least, most] = [Math.min(...texts.map(Number)), Math.max(...texts.map(Number))];
-  return Number(cell) > most + 2 * (most - least) || Number(cell) < least - 2 * (most - least);
+  const [least, most] = [Math.min(...texts.map(numberIn)), Math.max(...texts.map(numberIn))];
+  return numberIn(cell) > most + 2 * (most - least) || numberIn(cell) < least - 2 * (most - least);
 }
 
 /** One word above a list of words that are written as it is may be the first of them, even if it is `time` or `name`. */

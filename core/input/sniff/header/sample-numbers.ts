@@ -1,4 +1,10 @@
 // Whether a first row's numbers could name columns, as sample numbers, times and wavelengths do.
+import { readCell, valueRules } from "../../cells/cell.ts";
+
+const USUAL_RULES = valueRules({});
+
+/** NaN for a cell that holds no number. */
+export const numberIn = (cell: string): number => readCell(cell, USUAL_RULES, true).float;
 
 /** Random numbers rise so many times running in one row out of 120. */
 const LONG_RISE = 4;
@@ -28,7 +34,7 @@ function isLoneCluster(first: readonly number[], rows: readonly (readonly number
 export function looksLikeSampleNumbers(
   columns: readonly { readonly cell: string; readonly below: readonly string[] }[],
 ): boolean {
-  const first = columns.map(({ cell }) => Number(cell));
-  const rows = (columns[0]?.below ?? []).map((_, row) => columns.map(({ below }) => Number(below[row])));
+  const first = columns.map(({ cell }) => numberIn(cell));
+  const rows = (columns[0]?.below ?? []).map((_, row) => columns.map(({ below }) => numberIn(below[row] ?? "")));
   return rows.length >= 2 && (isLoneSeries(first, rows) || isLoneCluster(first, rows));
 }

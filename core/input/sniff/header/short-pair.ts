@@ -1,18 +1,13 @@
 // Whether two short cells above pairs of sentences are such a pair too, although they hold words such as `title`.
+import { isMisspelling } from "../../../job/misspelling.ts";
 import { isIdentifier, usesNamingWord } from "./header-votes.ts";
 
-/** Whether two cells differ as a word and its correction do: by case, punctuation, the order of letters, or one letter. */
+/** Whether two cells differ as a word and its correction do: by case, punctuation or a slip of the keys. */
 export function areNearlyEqual(one: string, other: string): boolean {
-  const lettersOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]/gu) ?? [];
-  const unmatched = lettersOf(other);
-  let missing = 0;
-  for (const letter of lettersOf(one)) {
-    if (unmatched.includes(letter)) unmatched.splice(unmatched.indexOf(letter), 1);
-    else missing++;
-  }
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   // Names such as `text_a` and `text_b`, `en` and `es`, or `x` and `y` are meant to differ by one letter.
   const areTerse = [one, other].every((cell) => isIdentifier(cell) || cell.length < 2);
-  return areTerse ? one.toLowerCase() === other.toLowerCase() : Math.max(missing, unmatched.length) <= 1;
+  return areTerse ? one.toLowerCase() === other.toLowerCase() : isMisspelling(lettersOf(one), lettersOf(other));
 }
 
 /** Two phrases that end in the same word, such as `Relase date` and `Publication date`, but not `Source text` and `Target text`. */

@@ -1,5 +1,7 @@
 // The lines above a table that can be told only once its rows have been read: titles, and `#` lines.
+
 import type { Settings } from "../../../job/settings.ts";
+import { linesUnderNames } from "../../../job/settings.ts";
 import { valueRules } from "../../cells/cell.ts";
 import { alignNames, judgeFirstRow } from "../header/first-row.ts";
 import { couldBeNames, type HeaderVerdict, judgeHeader } from "../header/header.ts";
@@ -26,7 +28,7 @@ export function countTitles(rows: readonly SampleRow[], settings: Settings): num
   const width = usualWidth(rows.slice(bare));
   if (width === 1) return 0;
   // The lines of a tall header may be as sparse as titles are.
-  if (settings.header === false || (settings.headerLines ?? 1) > 1) return bare;
+  if (settings.header === false || linesUnderNames(settings) > 0) return bare;
   const verdictAt = (at: number): HeaderVerdict => judgeFirstRow(rows.slice(at), valueRules(settings));
 
   // Export details and group names fill a few cells. It takes a plain header under them to tell them from rows.
@@ -56,17 +58,17 @@ export function chooseMarked(marked: readonly SampleRow[], body: readonly Sample
   if (marked.length === 0) return { rows: [] };
   const rules = valueRules(settings);
   const mayHaveHeader = settings.header !== false;
-  const { headerLines = 1 } = settings;
+  const height = 1 + linesUnderNames(settings);
   const own = judgeFirstRow(body, rules);
-  if (mayHaveHeader && own.isHeader && own.isSure && headerLines === 1) return { rows: [] };
+  if (mayHaveHeader && own.isHeader && own.isSure && height === 1) return { rows: [] };
 
   const width = usualWidth(body.length > 0 ? body : marked.slice(-1));
   const isComment = (row: SampleRow): boolean => isPlainComment(row.cells[0] ?? "");
   const full = marked.filter((row) => row.width === width && !row.cells[0]?.startsWith("##"));
-  if (headerLines > 1) {
-    const rows = marked.slice(marked.findLastIndex((row) => !full.includes(row)) + 1).slice(-headerLines);
+  if (height > 1) {
+    const rows = marked.slice(marked.findLastIndex((row) => !full.includes(row)) + 1).slice(-height);
     // Under a # line of names, units may stand on a plain line. Under a remark, that line holds the names.
-    return { rows: rows.length === headerLines || (width > 1 && !rows.some(isComment)) ? rows : [] };
+    return { rows: rows.length === height || (width > 1 && !rows.some(isComment)) ? rows : [] };
   }
   const named = full.findLast(({ cells }) => couldBeNames(cells, rules));
   if (named !== undefined && mayHaveHeader && (width > 1 || !isComment(named))) {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, it } from "vitest";
 import { Random } from "../../../../bench/shapes/random.ts";
 import { folderStore } from "../../../../core/store/folder.ts";
-import type { Store } from "../../../../core/store/store.ts";
+import type { Store } from "../../../../core/store/index.ts";
 import { advance, endedRuns, enqueue, type Queue, queuedRuns } from "../../../../lambda/steps/intake/queue.ts";
 
 const root = mkdtempSync(join(tmpdir(), "tsv2h5-queue-"));

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import type { Store } from "../../../../core/store/store.ts";
+import type { Store } from "../../../../core/store/index.ts";
 import type { Run } from "../../../../lambda/deployment/payload.ts";
 import { advance, enqueue, type Queue } from "../../../../lambda/steps/intake/queue.ts";
 import { queueFromEvent } from "../../../../lambda/steps/intake/receipts.ts";

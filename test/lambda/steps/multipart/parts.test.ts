@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MAX_PARTS, type Store } from "../../../../core/store/store.ts";
+import { MAX_PARTS, type Store } from "../../../../core/store/index.ts";
 import { arrange, layOutParts } from "../../../../lambda/steps/multipart/part-layout.ts";
 import { MultipartLost, PartSender, SENDER_BUFFERS } from "../../../../lambda/steps/multipart/part-sender.ts";
 import { ChunkStream, PartStream, streamBufferBytes } from "../../../../lambda/steps/multipart/part-stream.ts";

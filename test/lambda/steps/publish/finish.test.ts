@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DENIED, type Store } from "../../../../core/store/store.ts";
+import { DENIED, type Store } from "../../../../core/store/index.ts";
 import { FINAL_ERROR, firstState, RETRYABLE_ERROR, type Run } from "../../../../lambda/deployment/payload.ts";
 import { fail, finish, plan, settle, shard } from "../../../../lambda/steps/index.ts";
 import { advance, type Bucket, caught, drop, MAP_ERROR, newBucket, reportOf, runToEnd } from "../bucket.ts";

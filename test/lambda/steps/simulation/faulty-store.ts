@@ -1,4 +1,4 @@
-import type { Store } from "../../../../core/store/store.ts";
+import type { Store } from "../../../../core/store/index.ts";
 
 /** `repeat` is the SDK's own retry of a call that took effect and lost its answer. */
 export type Fault = "none" | "fail" | "lose the answer" | "repeat" | "cut";

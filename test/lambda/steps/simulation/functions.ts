@@ -1,6 +1,6 @@
 // Lambda and S3 at their worst.
 
-import type { Store } from "../../../../core/store/store.ts";
+import type { Store } from "../../../../core/store/index.ts";
 import type { Context } from "../../../../lambda/steps/index.ts";
 import { type Clock, MINUTE } from "./clock.ts";
 import { type Fate, type Fault, faultyStore } from "./faulty-store.ts";

@@ -1,6 +1,6 @@
 // A range of seeds, or one: SIMULATION_SEEDS=1-100000 npx vitest run test/steps/simulation -t "every race"
 import { expect, test, vi } from "vitest";
-import type { Store } from "../../../../core/store/store.ts";
+import type { Store } from "../../../../core/store/index.ts";
 import type { Context } from "../../../../lambda/steps/index.ts";
 import { scratchFolder } from "../bucket.ts";
 import { forget } from "./memo.ts";

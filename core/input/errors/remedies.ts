@@ -7,11 +7,26 @@ import type { Remedy } from "../../job/settings.ts";
 import { printable } from "../../job/text.ts";
 import { fits, readCell, typeFor, valueRules } from "../cells/cell.ts";
 import { isDate, ordersFor, readTime } from "../cells/time.ts";
-import { GAP, TEXT } from "../cells/traits.ts";
+import { GAP, GROUPED, TEXT } from "../cells/traits.ts";
 import { defaultNames } from "../names.ts";
+import type { RowError } from "../rows/row-errors.ts";
+import { quoteOf, type Syntax, WHITESPACE } from "../rows/syntax.ts";
+import type { ErrorHints } from "../sniff/error-hints.ts";
 import { isSentence, usesNamingWord, wordsIn } from "../sniff/header/header-votes.ts";
-import type { RowError, RowErrorContext } from "./row-errors.ts";
-import { quoteOf, type Syntax, WHITESPACE } from "./syntax.ts";
+import type { Surroundings } from "../sniff/surroundings/surroundings.ts";
+
+/** What is known of the table that a bad row is in. */
+export interface RowErrorContext extends Partial<Surroundings> {
+  readonly syntax: Syntax;
+  readonly width: number;
+  readonly names?: readonly string[];
+  readonly skippedLines?: number;
+  readonly dataLine?: number;
+  readonly quotesAreDataAt?: number;
+  readonly hints?: ErrorHints;
+  /** The settings that give the column at this position another type. There are none if it cannot have that type. */
+  readonly retype?: (position: number, type: ColumnType) => Remedy[];
+}
 
 type WidthError = RowError & { readonly kind: "width" };
 type CellTypeError = RowError & { readonly kind: "type" };
@@ -123,7 +138,7 @@ function widthRemedy(rowError: WidthError, context: RowErrorContext): MaybeAdvic
       isFirst &&
       found < width &&
       !areAllBad &&
-      give`${{ headerLines: hints?.likelyHeaderLines ?? line - (context.skippedLines ?? 0) }} if it is part of the header`,
+      give`${hints?.suspectedHeader?.remedy ?? { headerLines: line - (context.skippedLines ?? 0) }} if it is part of the header`,
     (width === 1 || areAllBad) && give`--delimiter if another character separates cells`,
     ...quotingFlags(rowError, context),
     !isFirst &&
@@ -147,9 +162,9 @@ function timeFlags({ text, requestedType }: CellTypeError, inPlace: (type: Colum
 
 function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): MaybeAdvice {
   const { text, line, requestedType, position } = rowError;
-  const { secondHeaderLine = 0, likelyHeaderLines = 0 } = context.hints ?? {};
-  if (line >= secondHeaderLine && line < secondHeaderLine + likelyHeaderLines - 1)
-    return mendOrGive([give`${{ headerLines: likelyHeaderLines }} if it is part of the header`, SKIP]);
+  const suspected = context.hints?.suspectedHeader;
+  if (suspected && line >= suspected.line && line < suspected.line + suspected.rows)
+    return mendOrGive([give`${suspected.remedy} if it is part of the header`, SKIP]);
 
   const token = text.trim();
   const cell = readCell(token, USUAL_RULES, true);
@@ -174,7 +189,7 @@ function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): May
     return mendOrGive([give`${flags} if it means a missing ${kind === "time" ? "time" : "number"}`, SKIP]);
   }
   if (kind === "time") return mendOrGive([...timeFlags(rowError, inPlace), inPlace("text"), SKIP]);
-  const isGrouped = /\d[.,' ]\d{3}/.test(token);
+  const isGrouped = cell.traits === GROUPED;
   const wider = (["int64", "uint64", "float64"] as const).find((type) => type !== requestedType && fits(cell, type));
   return mendOrGive([
     SUMMARY.test(token) &&

@@ -1,4 +1,4 @@
-import { MiB } from "../../core/job/limits.ts";
+import { MiB } from "./limits.ts";
 
 /** A larger buffer was made for something unusual, such as a very long row, and is not kept. */
 const MAX_KEPT_BYTES = 16 * MiB;

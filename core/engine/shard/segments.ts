@@ -1,12 +1,13 @@
 // Cuts a stream of text at rows' edges, so that threads can read the pieces with no copy of it on disk.
-import type { InputTable } from "../../core/engine/plan/plan.ts";
-import { BACKSLASH, quoteOf, withoutClosingBlanks } from "../../core/input/rows/syntax.ts";
-import { type Footer, withoutFooter } from "../../core/input/sniff/surroundings/footer.ts";
-import { KiB } from "../../core/job/limits.ts";
-import { bufferSource } from "../../core/job/source.ts";
-import type { Range } from "../../core/kernel/request.ts";
-import { AT_ROW, findRow, scanRange } from "../../core/kernel/scan.ts";
-import type { SpareBuffers } from "./spare-buffers.ts";
+
+import { BACKSLASH, quoteOf, withoutClosingBlanks } from "../../input/rows/syntax.ts";
+import { type Footer, withoutFooter } from "../../input/sniff/surroundings/footer.ts";
+import { KiB } from "../../job/limits.ts";
+import { bufferSource } from "../../job/source.ts";
+import type { SpareBuffers } from "../../job/spare-buffers.ts";
+import type { Range } from "../../kernel/request.ts";
+import { AT_ROW, findRow, scanRange } from "../../kernel/scan.ts";
+import type { InputTable } from "../plan/plan.ts";
 
 /** How far a segment's last row is expected to run past the minimum size. */
 const OVERSHOOT = 4 * KiB;

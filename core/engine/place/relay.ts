@@ -1,17 +1,17 @@
 // Writes cells straight into the output's chunks, with no spool. That takes the number of a shard's first row, so each
 // shard holds its cells until the one before has handed it the baton: the rows so far, and where each dataset goes on.
-import type { FedDataset } from "../../core/encodings/encoding.ts";
-import { writerOf } from "../../core/encodings/index.ts";
-import { ChunkMemory, type Copy } from "../../core/encodings/support/copying.ts";
-import type { Plan } from "../../core/engine/plan/plan.ts";
-import { predictDatasets } from "../../core/engine/plan/prediction.ts";
-import { writeAt } from "../../core/engine/shard/spool.ts";
-import type { PlacedChunks } from "../../core/hdf5/graft.ts";
-import { paddingOf } from "../../core/hdf5/padding.ts";
-import { rowBytes } from "../../core/hdf5/structure.ts";
-import { MiB } from "../../core/job/limits.ts";
-import { required } from "../../core/job/required.ts";
-import { locateColumns, padded, viewGroup } from "../../core/kernel/row-groups.ts";
+import type { FedDataset } from "../../encodings/encoding.ts";
+import { writerOf } from "../../encodings/index.ts";
+import { ChunkMemory, type Copy } from "../../encodings/support/copying.ts";
+import type { PlacedChunks } from "../../hdf5/graft.ts";
+import { paddingOf } from "../../hdf5/padding.ts";
+import { rowBytes } from "../../hdf5/structure.ts";
+import { MiB } from "../../job/limits.ts";
+import { required } from "../../job/required.ts";
+import { locateColumns, padded, viewGroup } from "../../kernel/row-groups.ts";
+import type { Plan } from "../plan/plan.ts";
+import { predictDatasets } from "../plan/prediction.ts";
+import { writeAt } from "../shard/spool.ts";
 import { isStopped, reserve, type Workspace } from "./workspace.ts";
 
 export interface Relay {

@@ -1,0 +1,30 @@
+// The door to what text means: dialects, rows, cells and the schema. `verify` and `export` judge a table by these.
+
+export {
+  fits,
+  type RequestedType,
+  readCell,
+  readCellAs,
+  typeFor,
+  type ValueRules,
+  valueRules,
+} from "./input/cells/cell.ts";
+export { MAX_PRINTED_DIGITS, NOISE_PLACES, ROUNDED } from "./input/cells/details.ts";
+export { type ColumnFacts, type Example, FactGatherer, holdsMeasurements } from "./input/cells/facts.ts";
+export { joinTraits, typeOf } from "./input/cells/inference.ts";
+export { type DateOrder, ordersFor, readTime } from "./input/cells/time.ts";
+export { COMMA, FRACTION, GAP, INTEGER, LONGEST_VALUE, TEXT } from "./input/cells/traits.ts";
+export { describeRowError } from "./input/errors/describe.ts";
+export { NUL_SYMBOL } from "./input/names.ts";
+export { MARK } from "./input/rows/disguise.ts";
+export { type Row, readRows } from "./input/rows/reference.ts";
+export { type RowError, SKIPPABLE } from "./input/rows/row-errors.ts";
+export { asLatin1, BACKSLASH, CR, LF, quoteOf, type Syntax, WHITESPACE } from "./input/rows/syntax.ts";
+export { isEmptyFile } from "./input/sniff/alike.ts";
+export { type ReadHead, type Sniffed, sniff } from "./input/sniff/sniff.ts";
+export { type FooterRule, readFooter, withoutFooter } from "./input/sniff/surroundings/footer.ts";
+export { schemaOf } from "./schema/decide.ts";
+export type { JudgedColumn } from "./schema/facts.ts";
+export { lossesIn } from "./schema/losses.ts";
+export { chooseColumns, mayBePair } from "./schema/request.ts";
+export type { Column, TypeChoice } from "./schema/schema.ts";

@@ -1,0 +1,8 @@
+// The door to reading an output back: HDF5's structures, and the encodings of columns.
+
+export type { NodeReader, StoredObject, StoredSize } from "./encodings/encoding.ts";
+export { ENCODINGS, openNode, openNodes } from "./encodings/index.ts";
+export type { Cells, NumberCells, TextCells } from "./hdf5/read/cells.ts";
+export { Hdf5File } from "./hdf5/read/file.ts";
+export { rowBatches } from "./hdf5/read/row-batches.ts";
+export type { ColumnValues } from "./hdf5/read/values.ts";
