@@ -12,7 +12,7 @@ const RUNTIME_TESTS = [
   "test/cli/start-up.test.ts",
   "test/cli/terminal.test.ts",
   "test/cli/bucket/replay.test.ts",
-  "test/library/parallel-unpack.test.ts",
+  "test/library/threads/parallel-unpack.test.ts",
   // What runs in Lambda, with its records in V8's serialization.
   "test/lambda/handlers/",
   "test/lambda/steps/pipeline.test.ts",

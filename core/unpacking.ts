@@ -2,7 +2,17 @@
 
 export { type Archive, type ArchiveKind, type Member, severalTables } from "./input/archives/archive.ts";
 export { archiveKindOf, openArchive, refuseNested } from "./input/archives/index.ts";
-export { inNaturalOrder, segmentsOf, WILDCARD } from "./input/archives/table-names.ts";
+export {
+  type Chooser,
+  chooserFor,
+  inNaturalOrder,
+  isHidden,
+  roleOf,
+  type Skipped,
+  segmentsOf,
+  skippedFindings,
+  WILDCARD,
+} from "./input/archives/table-names.ts";
 export { Cursor } from "./input/bytes/cursor.ts";
 export { isNamedAsArchive, outputName, unpackedName } from "./input/bytes/output-name.ts";
 export {

@@ -2,6 +2,13 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { about } from "../../core/engine/index.ts";
+import type { Finding } from "../../core/job/diagnostics.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { LISTED_NAMES } from "../../core/job/limits.ts";
+import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import { listed, printable } from "../../core/job/text.ts";
+import type { Pin } from "../../core/store/index.ts";
 import {
   type Chooser,
   chooserFor,
@@ -12,13 +19,6 @@ import {
   skippedFindings,
   WILDCARD,
 } from "../../core/unpacking.ts";
-import type { Finding } from "../../core/job/diagnostics.ts";
-import { ConversionError } from "../../core/job/errors.ts";
-import { LISTED_NAMES } from "../../core/job/limits.ts";
-import type { Settings } from "../../core/job/settings.ts";
-import { listed, printable } from "../../core/job/text.ts";
-import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
-import type { Pin } from "../../core/store/index.ts";
 import { noSuchObject, storeOf, unreadable } from "./locations.ts";
 
 export interface ListedFile {

@@ -1,12 +1,14 @@
-import { detectByteFormat, isPlainUtf8, unpack } from "../../../core/unpacking.ts";
 import { type Source, slice } from "../../../core/job/source.ts";
 import type { ArchiveKind } from "../../../core/unpacking.ts";
 import {
   archiveKindOf,
   checkNotCut,
+  detectByteFormat,
   detectCompression,
+  isPlainUtf8,
   SIGNATURE_BYTES,
   startsAsBgzf,
+  unpack,
 } from "../../../core/unpacking.ts";
 import type { Run, State } from "../../deployment/payload.ts";
 import { checkInputSize, checkPlan, maxShardsFor, sizing } from "../capacity.ts";

@@ -2,10 +2,10 @@
 
 import { type EarlierResult, type Input, makePlan, type Plan, type Sizing } from "../../../core/engine/index.ts";
 import { IndexedText } from "../../../core/input/bytes/block-index.ts";
-import { isPlainUtf8 } from "../../../core/unpacking.ts";
 import { s3Url } from "../../../core/job/names.ts";
 import type { Source } from "../../../core/job/source.ts";
 import type { ObjectSource } from "../../../core/store/index.ts";
+import { isPlainUtf8 } from "../../../core/unpacking.ts";
 import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { blockIndexKey, type RunSetup, skippedKey, unpackedKey } from "../work/records.ts";

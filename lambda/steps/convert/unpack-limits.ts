@@ -1,9 +1,10 @@
 // What one invocation of unpack can do in its time and its memory.
-import type { ByteFormat } from "../../../core/unpacking.ts";
+
 import { ConversionError } from "../../../core/job/errors.ts";
 import { MAX_ROW_BYTES, MiB } from "../../../core/job/limits.ts";
 import { formatBytes } from "../../../core/job/text.ts";
 import { CR, LF } from "../../../core/parsing.ts";
+import type { ByteFormat } from "../../../core/unpacking.ts";
 import { codecOf, TRANSCODED_BYTES_PER_SECOND } from "../../../core/unpacking.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
 import { coreShare, NETWORK_BYTES_PER_SECOND, STEP_SECONDS } from "../../deployment/fan-out.ts";

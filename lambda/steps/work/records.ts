@@ -20,13 +20,12 @@
 
 import type { Layout, PlaceTask, Plan, ShardFile, ShardReport } from "../../../core/engine/index.ts";
 import type { BlockIndex, FileRange, RangeIndex } from "../../../core/input/bytes/block-index.ts";
-import type { ByteFormat } from "../../../core/unpacking.ts";
 import type { Finding } from "../../../core/job/diagnostics.ts";
 import type { Failure } from "../../../core/job/errors.ts";
 import type { Compression, Report } from "../../../core/job/report.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import type { Metadata, Multipart, Part } from "../../../core/store/index.ts";
-import type { ArchiveKind } from "../../../core/unpacking.ts";
+import type { ArchiveKind, ByteFormat } from "../../../core/unpacking.ts";
 import type { PartLayout } from "../multipart/part-layout.ts";
 import type { StepFailure } from "../step-error.ts";
 import type { Blob, RecordKey } from "./work-area.ts";
