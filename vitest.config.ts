@@ -7,8 +7,8 @@ const shared = { setupFiles: ["test/support/offline.ts"], testTimeout: 120_000, 
 const RUNTIME_TESTS = [
   // The built command line and library, end to end: module loading, workers, pipes, signals and files.
   "test/release/",
-  "test/cli/convert.test.ts",
-  "test/cli/faults.test.ts",
+  "test/library/convert/convert.test.ts",
+  "test/library/convert/faults.test.ts",
   "test/cli/start-up.test.ts",
   "test/cli/terminal.test.ts",
   "test/cli/bucket/replay.test.ts",
