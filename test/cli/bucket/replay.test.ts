@@ -63,6 +63,19 @@ it("exits 1 on a mistake in tsv2h5.json, and names the file and the field", asyn
   expect(JSON.parse(stdout).error.message).toContain("input/tsv2h5.json: header must be true or false");
 });
 
+it("fails on a warning under strict, and writes no output, until allow names its code", async () => {
+  drop("input/sample.tsv", `name\tage\n${"Ada\t36\n".repeat(20)}Alan\t?\n`);
+  drop("input/tsv2h5.json", '{"strict": true}');
+  const refused = await replay("events/s3-put.json", "--json");
+  expect(refused.status).toBe(1);
+  expect(JSON.parse(refused.stdout).error.remedies).toContainEqual({ allow: ["stray-cells"] });
+  expect(readdirSync(pathOf("output"))).toEqual(["sample.tsv.report.json"]);
+
+  drop("input/tsv2h5.json", '{"strict": true, "allow": ["stray-cells"]}');
+  const { stdout } = await replay("events/s3-put.json", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ status: "succeeded", diagnostics: [{ code: "stray-cells", line: 22 }] });
+});
+
 it("exits 130 on Ctrl-C, and leaves neither temporary files nor work objects", async () => {
   drop("input/sample.tsv", `name\tage\n${"Ada\t36\n".repeat(3_000_000)}`);
   const temporary = mkdtempSync(join(root, "tmp-"));

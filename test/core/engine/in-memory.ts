@@ -5,6 +5,7 @@ import { segments } from "../../../core/engine/shard/segments.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { bufferSource, section } from "../../../core/job/source.ts";
 import { SpareBuffers } from "../../../core/job/spare-buffers.ts";
+import { unpack } from "../../../core/unpacking.ts";
 
 export interface Cutting {
   shardSize: number;
@@ -104,7 +105,7 @@ export async function convertInMemory(bytes: Buffer, settings: Settings, cutting
   const source = bufferSource(streamed ? gzipSync(bytes, { level: 1 }) : bytes);
   const byteFormat = { compression: streamed ? "gzip" : "none", encoding: "utf-8" } as const;
   async function* stream() {
-    for await (const chunk of engine.unpack(source, byteFormat)) {
+    for await (const chunk of unpack(source, byteFormat)) {
       for (let at = 0; at < chunk.length; at += sizes.blockBytes) yield chunk.subarray(at, at + sizes.blockBytes);
     }
   }

@@ -22,7 +22,12 @@ const succeeded: Report = {
   output: { location: "s3://out/output/a.h5", bytes: 9000 },
   rows: 3,
   columns: Array(250_000).fill({ name: "column", type: "text" }),
-  warnings: ["a warning"],
+  warnings: ["a warning", "another"],
+  diagnostics: [
+    { level: "warning", code: "stray-cells", message: "a warning", remedies: [] },
+    { level: "warning", code: "stray-cells", message: "another", remedies: [] },
+    { level: "note", code: "footer", message: "a note", remedies: [] },
+  ],
   timings: { startedAt: run.startedAt, seconds: 1.5 },
 };
 const failed: Report = { ...succeeded, status: "failed", error: { kind: "input", message: "line 2: bad", line: 2 } };
@@ -51,7 +56,8 @@ async function announce(report: Report, bus: string | undefined, answer: object 
 test("a success gives a small event and its metrics", async () => {
   const { events, lines } = await announce(succeeded, "bus");
   const Detail = {
-    ...{ deployment: "team", runId: "r", status: "succeeded", rows: 3, warnings: 1, seconds: 1.5 },
+    ...{ deployment: "team", runId: "r", status: "succeeded", rows: 3, warnings: 2, seconds: 1.5 },
+    warningCodes: ["stray-cells"],
     source: { bucket: "in", key: "input/a.tsv", bytes: 40, etag: "e" },
     output: { bucket: "out", key: "output/a.h5", bytes: 9000 },
     report: { bucket: "out", key: "output/a.tsv.report.json" },
@@ -59,11 +65,11 @@ test("a success gives a small event and its metrics", async () => {
   expect(events).toEqual([
     { Entries: [{ EventBusName: "bus", Source: "tsv2h5", DetailType: "Conversion Succeeded", Detail }] },
   ]);
-  const Metrics = ["Rows", "InputBytes", "Seconds", "Succeeded", "Failures"].map((Name) => ({ Name }));
+  const Metrics = ["Rows", "InputBytes", "Seconds", "Succeeded", "Failures", "Warnings"].map((Name) => ({ Name }));
   expect(lines).toMatchObject([
     {
       _aws: { CloudWatchMetrics: [{ Namespace: "tsv2h5", Dimensions: [["Deployment"]], Metrics }] },
-      ...{ Deployment: "team", Rows: 3, InputBytes: 40, Seconds: 1.5, Succeeded: 1, Failures: 0 },
+      ...{ Deployment: "team", Rows: 3, InputBytes: 40, Seconds: 1.5, Succeeded: 1, Failures: 0, Warnings: 2 },
     },
   ]);
 });
