@@ -113,7 +113,7 @@ describe("--compact", () => {
   test("is not refused for the padding that it chose, in a table of a billion rows", () => {
     const [rows, compacts] = [1e9, { type: true, text: true }];
     const column = { name: "id", index: 0, type: "text", strings: "fixed", compacts, longest: 10, textBytes: 5 * rows };
-    const { nodes } = arrange({ tables: [], settings: { compact: true } }, [column], rows);
+    const { nodes } = arrange({ tables: [], settings: { compact: true } }, { columns: [column] }, rows);
     expect(nodes).toMatchObject([{ path: "id", isFixedWidth: true, elementBytes: 10, rows }]);
   });
 

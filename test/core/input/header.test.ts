@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { sniff } from "../../../core/input/sniff/sniff.ts";
+import { levelOf } from "../../../core/job/codes.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { lines, numbered, PAIRS, PART_CELLS, PARTS, reader } from "./reading.ts";
 
@@ -8,7 +9,8 @@ const naming = (text: string) => [expect.stringContaining(text)];
 
 async function verdictOn(text: string, settings: Settings = {}): Promise<string> {
   const bytes = Buffer.from(text);
-  const { names, warnings } = await sniff(async (length) => bytes.subarray(0, length), "table.tsv", settings);
+  const { names, findings } = await sniff(async (length) => bytes.subarray(0, length), "table.tsv", settings);
+  const warnings = findings.filter(({ code }) => levelOf(code) === "warning");
   return `${names ? "header" : "data"}${warnings.length > 0 ? ", with a warning" : ""}`;
 }
 

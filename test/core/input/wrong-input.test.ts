@@ -45,7 +45,7 @@ test.each([
   [{ types: { weight: "flaot32" } }, "did you mean float32?"],
   [{ types: { weight: "Int8" } }, "did you mean int8?"],
   [{ types: { part: "string" } }, "did you mean text?"],
-  [{ types: { part: "blob" } }, `no type “blob”; the types are ${COLUMN_TYPES.join(", ")}`],
+  [{ types: { part: "picture" } }, `no type “picture”; the types are ${COLUMN_TYPES.join(", ")}`],
   [{ types: { int8: "id" } }, "“id=int8”"],
   [{ matrix: ["x=1,3:double"] }, "did you mean float64?"],
 ])("the mistyped %j gets its own message", async (settings, message) => {

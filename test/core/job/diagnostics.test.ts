@@ -34,10 +34,10 @@ test("a warning about one part of a merge names that part", () => {
 });
 
 test("an error's remedies are settings with which the file converts", async () => {
-  const text = `${PARTS}4\tnut\n5\tpin\t1.5\n`;
+  const text = `${PARTS}4\tnut\n${numbered(6, (row) => `${4 + row}\tpin\t1.5`)}`;
   const { remedies } = await refusal(text);
   expect(remedies).toEqual([{ badRows: "pad" }, { badRows: "skip" }]);
-  expect(await Promise.all(remedies.map(async (remedy) => (await read(text, remedy)).rows))).toEqual([5, 4]);
+  expect(await Promise.all(remedies.map(async (remedy) => (await read(text, remedy)).rows))).toEqual([10, 9]);
 });
 
 test("a remedy adds to types, nulls and allow, and replaces other settings", () => {

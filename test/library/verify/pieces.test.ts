@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { convert } from "../../../library/convert/convert.ts";
 import { Threads } from "../../../library/verify/threads.ts";
 import { verify } from "../../../library/verify/verify.ts";
@@ -28,9 +28,8 @@ async function verdict(inputs: string[], output: string, pieceBytes = 150): Prom
   const said = [];
   for (const options of [{}, { pieceBytes }, { pieceBytes, threads }]) {
     const warnings = [];
-    const spy = vi.spyOn(process.stderr, "write").mockImplementation((text) => warnings.push(text) > 0);
-    const result = await verify(inputs, output, options).catch((error) => error.message);
-    spy.mockRestore();
+    const onWarning = (warning) => warnings.push(warning);
+    const result = await verify(inputs, output, { ...options, onWarning }).catch((error) => error.message);
     said.push(warnings.join("") + result);
   }
   expect(said).toEqual([said[0], said[0], said[0]]);
