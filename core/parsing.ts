@@ -10,12 +10,15 @@ export {
   valueRules,
 } from "./input/cells/cell.ts";
 export { MAX_PRINTED_DIGITS, NOISE_PLACES, ROUNDED } from "./input/cells/details.ts";
-export { type ColumnFacts, type Example, FactGatherer, holdsMeasurements } from "./input/cells/facts.ts";
+export { type ColumnFacts, type Example, FactGatherer } from "./input/cells/facts.ts";
 export { joinTraits, typeOf } from "./input/cells/inference.ts";
+export { MEASURED } from "./input/cells/spellings.ts";
+export { isOneStyle } from "./input/cells/style.ts";
 export { type DateOrder, ordersFor, readTime } from "./input/cells/time.ts";
 export { COMMA, FRACTION, GAP, INTEGER, LONGEST_VALUE, TEXT } from "./input/cells/traits.ts";
 export { describeRowError } from "./input/errors/describe.ts";
-export { NUL_SYMBOL } from "./input/names.ts";
+export { NUL_SYMBOL, withoutMark } from "./input/names.ts";
+export { type BlockCount, type BlockStretch, countBlocks, NO_BLOCKS } from "./input/rows/blocks.ts";
 export { MARK } from "./input/rows/disguise.ts";
 export { type Row, readRows } from "./input/rows/reference.ts";
 export { type RowError, SKIPPABLE } from "./input/rows/row-errors.ts";
@@ -24,6 +27,7 @@ export { isEmptyFile } from "./input/sniff/alike.ts";
 export { type ReadHead, type Sniffed, sniff } from "./input/sniff/sniff.ts";
 export { type FooterRule, readFooter, withoutFooter } from "./input/sniff/surroundings/footer.ts";
 export { schemaOf } from "./schema/decide.ts";
+export { lossAsNumbers } from "./schema/doubts.ts";
 export type { JudgedColumn } from "./schema/facts.ts";
 export { lossesIn } from "./schema/losses.ts";
 export { chooseColumns, mayBePair } from "./schema/request.ts";

@@ -6,3 +6,4 @@ export type { Cells, NumberCells, TextCells } from "./hdf5/read/cells.ts";
 export { Hdf5File } from "./hdf5/read/file.ts";
 export { rowBatches } from "./hdf5/read/row-batches.ts";
 export type { ColumnValues } from "./hdf5/read/values.ts";
+export { isSealed } from "./hdf5/seal.ts";

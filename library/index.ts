@@ -14,6 +14,7 @@ export {
   type Column,
   type ColumnValues,
   openTable,
+  type SkippedLine,
   type Table,
   type TableSource,
 } from "./reader/table.ts";

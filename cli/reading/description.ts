@@ -32,7 +32,8 @@ export function describeAsJson(location: string, { catalog, fileBytes }: StoredT
       storedBytesEstimated: size?.estimated || undefined,
     })),
   );
-  return `${printableJson({ location, bytes: fileBytes, format, rows, columns, sources, settings, runId }, 2)}\n`;
+  const description = { location, bytes: fileBytes, format, rows, columns, sources, settings, runId };
+  return `${printableJson({ ...description, skippedLines: catalog.skippedLines() }, 2)}\n`;
 }
 
 function describeSource({ name, bytes, firstRow, rows, dialect }: TableSource, isMerged: boolean): string {
@@ -66,12 +67,24 @@ const sizeText = ({ size }: ColumnGroup) =>
   size ? `${size.estimated ? "~" : ""}${formatBytes(size.bytes)}` : "unknown";
 const nameText = ({ node, columns }: ColumnGroup) => printable(columns[0]?.matrix ?? columns[0]?.name ?? node.path);
 
+const SHOWN_LINES = 20;
+
+function describeSkippedLines({ skippedLines, sources }: StoredTable["catalog"]): string[] {
+  const lines = skippedLines();
+  const shown = lines
+    .slice(0, SHOWN_LINES)
+    .map(({ source, line, text }) => `line ${line}${sources.length > 1 ? ` of ${source}` : ""}: ${excerpt(text, 200)}`);
+  const more = lines.length - shown.length;
+  return [...shown, ...(more > 0 ? [`${counted(more, "more line")}, which --json gives`] : [])];
+}
+
 /** What `inspect` prints. */
 export function describe(location: string, { catalog, fileBytes }: StoredTable): string {
   const { rows, stored, sources, settings, runId } = catalog;
   const groups = columnGroups(stored);
   const facts = [
     ...sources.map((source) => `source    ${describeSource(source, sources.length > 1)}`),
+    ...describeSkippedLines(catalog).map((line) => `skipped   ${line}`),
     `settings  ${Object.keys(settings).length === 0 ? "the defaults" : JSON.stringify(settings)}`,
     ...(runId === undefined ? [] : [`run       ${runId}`]),
   ];

@@ -16,6 +16,7 @@ export { buildSkeleton, type Skeleton } from "../hdf5/write/skeleton.ts";
 export { TALLY_BYTES } from "../kernel/column-tallies.ts";
 export { borrowKernel, returnKernel } from "../kernel/instance.ts";
 export type { Range } from "../kernel/request.ts";
+export { type Access, makePlan, settle } from "./advised.ts";
 export { datasetsOf, type Layout, type Shard, type ShardId } from "./layout/layout.ts";
 export { PAGE_BYTES, skeletonRoom } from "./layout/skeleton-room.ts";
 export type { ChunkBatch } from "./place/chunk-filler.ts";
@@ -30,16 +31,15 @@ export {
   headOf,
   type Input,
   type InputTable,
-  makePlan,
   type Plan,
   type Sizing,
 } from "./plan/plan.ts";
 export { withPredictedChunks } from "./plan/prediction.ts";
-export { MAX_ROUNDS, type Reports, type Round, settle, unread } from "./settle/settle.ts";
+export { MAX_ROUNDS, type Reports, type Round, unread } from "./settle/judge.ts";
 export { dialectOf } from "./settle/settled.ts";
 export { rejectsFile } from "./shard/rejects.ts";
 export { type Segment, segments } from "./shard/segments.ts";
 export { runShard, type ShardReport } from "./shard/shard.ts";
 export { fileSource, Spool, writeAt } from "./shard/spool.ts";
 export { runShardToFile, type ShardFile } from "./shard/to-file.ts";
-export { lossWarnings } from "./warnings/number-warnings.ts";
+export { describeLoss, lossWarnings } from "./warnings/number-warnings.ts";

@@ -1,7 +1,9 @@
 // Joins a skeleton to chunks that were written without it.
+
 import { required } from "../job/required.ts";
 import { writeU64 } from "./addresses.ts";
 import { indexBytes, writeIndex } from "./chunk-index.ts";
+import { seal } from "./seal.ts";
 import { chunkCount, type Dataset, rankOf } from "./structure.ts";
 import { type Skeleton, SUPERBLOCK } from "./write/skeleton.ts";
 
@@ -59,5 +61,6 @@ export function graft(
     at += ownIndexBytes(dataset);
   }
   writeU64(head, SUPERBLOCK.endOfFile, indexAddress + index.length);
+  seal(head);
   return { head, index };
 }

@@ -18,6 +18,9 @@ export const PAIR_NAMES = ["input", "labels"];
 export const defaultNames = (width: number): string[] =>
   Array.from({ length: width }, (_, index) => `column_${index + 1}`);
 
+/** The name without a `#` that opens it. */
+export const withoutMark = (name: string): string => name.replace(/^\s*#\s*/, "");
+
 /** Empty if nothing legal is left. */
 export function legalName(name: string): string {
   return /^\.{1,2}$/.test(name) ? "" : name.replaceAll("/", "_");
@@ -37,7 +40,7 @@ export function isLegalName(name: string): boolean {
 
 export function nameColumns(
   { names, width }: { readonly names?: readonly string[]; readonly width: number },
-  { columns }: Settings,
+  { columns, comment }: Settings,
 ): ColumnName[] {
   if (columns && columns.length !== width) {
     throw new ConversionError(
@@ -45,9 +48,9 @@ export function nameColumns(
       `--columns gives ${counted(columns.length, "name")}, but the table has ${counted(width, "column")}`,
     );
   }
-  const given = (columns ?? names?.map((name, index) => (index === 0 ? name.replace(/^\s*#/, "") : name)))?.map(
-    (name) => name.trim().replaceAll("\0", NUL_SYMBOL),
-  );
+  // A `#` is part of a name such as `# of cases`, unless the settings call it the mark of a comment.
+  const unmarked = (name: string, index: number): string => (index === 0 && comment === "#" ? withoutMark(name) : name);
+  const given = (columns ?? names?.map(unmarked))?.map((name) => name.trim().replaceAll("\0", NUL_SYMBOL));
   if (given === undefined) return defaultNames(width).map((name) => ({ name }));
 
   // Columns that can keep their names claim them first, so that no made-up name displaces a real one.

@@ -1,7 +1,7 @@
 // What a message tells the user to do. Flags are written from settings, so a message and its remedies cannot disagree.
 import { ConversionError, type ErrorKind } from "./errors.ts";
 import { type Remedy, SETTINGS, type Settings } from "./settings.ts";
-import { forShell } from "./text.ts";
+import { forShell, printable } from "./text.ts";
 
 /** One thing that the user could do. */
 export interface Advice {
@@ -77,15 +77,33 @@ export const remediesOf = (advice: readonly Advice[]): Remedy[] => advice.flatMa
 /** A cause and what to do about it, as one message. A cause that ends in a full stop is followed by a new sentence. */
 export function withAdvice(cause: string, advice: readonly Advice[]): string {
   const words = wordsOf(advice);
-  if (words === "") return cause;
+  if (words === "") return cause.replace(/\.$/, "");
   return cause.endsWith(".") ? `${cause} ${words.replace(/^./, (first) => first.toUpperCase())}` : `${cause}; ${words}`;
 }
 
-/** An error that names its cause and its remedies. */
-export function refusal(kind: ErrorKind, cause: string, advice: MaybeAdvice, line?: number): ConversionError {
-  const own = applicable(advice);
-  return new ConversionError(kind, withAdvice(cause, own), line, remediesOf(own));
+/** An error that keeps its advice apart from its reason, so that the remedies can be tried before they are named. */
+export class Refusal extends ConversionError {
+  readonly reason: string;
+  readonly advice: readonly Advice[];
+  /** In a merge, the name of the input that it is about. */
+  source?: string;
+
+  constructor(kind: ErrorKind, reason: string, advice: readonly Advice[], line?: number) {
+    super(kind, withAdvice(reason, advice), line, remediesOf(advice));
+    this.reason = reason;
+    this.advice = advice;
+  }
+
+  /** A plain error, whose message is final. */
+  withAdvice(advice: readonly Advice[]): ConversionError {
+    const opening = this.source === undefined ? "" : `${printable(this.source)}: `;
+    return new ConversionError(this.kind, opening + withAdvice(this.reason, advice), this.line, remediesOf(advice));
+  }
 }
+
+/** An error that names its cause and its remedies. */
+export const refusal = (kind: ErrorKind, cause: string, advice: MaybeAdvice, line?: number): Refusal =>
+  new Refusal(kind, cause, applicable(advice), line);
 
 /** The settings with a remedy applied. As with flags, `types`, `nulls` and `allow` add to those that are there. */
 export function withRemedy(settings: Settings, remedy: Remedy): Settings {

@@ -1,6 +1,7 @@
 // Refuses settings that are mistyped, or that cannot hold together.
 import * as v from "valibot";
 import { ConversionError } from "./errors.ts";
+import { checkPromisedFormat } from "./promised-format.ts";
 import { delimiterOf, SETTINGS, type Settings, settingsSchema, textEncodingOf } from "./settings.ts";
 import { excerpt } from "./text.ts";
 import { describeUnknownType } from "./unknown-type.ts";
@@ -30,6 +31,8 @@ export function parseSettings(value: unknown, describe: (field: string) => strin
 
 /** Refuses settings that are each valid but cannot hold together. Call it once all layers are merged. */
 export function checkCombination(settings: Settings): void {
+  if (settings.extension !== undefined)
+    checkPromisedFormat(`NAME.${settings.extension.replace(".", "")}`, settings.anndata ? "anndata" : "HDF5");
   if (settings.anndata && (settings.strings ?? "vlen") !== "vlen") {
     throw new ConversionError("settings", "anndata reads only variable-length text: drop --strings or --anndata");
   }

@@ -5,15 +5,16 @@
 const WARNING_CODES = [
   // The dialect.
   ...["json-input", "no-delimiter", "doubtful-delimiter", "single-quotes", "quotes-kept", "quote-joins-lines"],
-  ...["possible-escapes", "lone-byte-order-mark"],
+  ...["possible-escapes", "lone-byte-order-mark", "mark-beside-delimiter"],
   // Where the table starts and ends.
   ...["skipped-possible-rows", "doubtful-header", "short-header", "labels-first", "possible-header-lines"],
-  ...["repeated-header-kept", "possible-footer", "second-table", "row-count-differs"],
+  ...["repeated-header-kept", "possible-footer", "second-table", "row-count-differs", "lines-not-kept"],
   // Rows.
-  ...["blank-rows", "bad-rows-skipped", "bad-rows-span-lines", "rows-padded", "nul-replaced"],
+  ...["blank-rows", "rows-in-blocks", "bad-rows-skipped", "bad-rows-span-lines", "rows-padded", "nul-replaced"],
   // Columns.
-  ...["possible-lists", "doubtful-grouping", "possible-grouping", "possible-codes", "digits-lost", "became-zero"],
-  ...["integer-rounded", "stray-cells", "too-small-for-float64", "text-not-compressed"],
+  ...["possible-lists", "doubtful-grouping", "possible-grouping", "possible-codes", "too-many-digits", "digits-lost"],
+  ...["became-zero", "integer-rounded", "stray-cells", "century-assumed", "nan-as-text"],
+  ...["too-small-for-float64", "text-not-compressed"],
   ...["anndata-extra-column", "anndata-missing-column"],
   // Several inputs.
   ...["member-ignored", "duplicate-parts", "lost-partitions", "header-lines-differ", "columns-differ"],
@@ -23,7 +24,15 @@ const WARNING_CODES = [
 const NOTE_CODES = [
   ...["initial-spaces", "escaped-quotes", "trailing-delimiter", "byte-order-marks"],
   ...["skipped-lines", "leading-empty-lines", "row-names", "header-rule", "repeated-header", "footer", "closing-mark"],
-  ...["decimal-commas", "integers-too-wide", "times-in-conflict", "two-digit-years", "times-shifted"],
+  "closing-empty-rows",
+  ...[
+    "decimal-commas",
+    "codes-among-numbers",
+    "integers-too-wide",
+    "times-in-conflict",
+    "two-digit-years",
+    "times-shifted",
+  ],
   ...["wide-table", "mostly-zeros"],
   ...["skipped-files", "unused-glob", "replaced-members", "shared-header", "replaced-output"],
 ] as const;

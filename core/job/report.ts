@@ -17,6 +17,8 @@ export interface DialectReport {
   /** Given if it is not `"`. */
   readonly quoteChar?: string;
   readonly escapes: "none" | "quotes" | "backslash";
+  /** Given if `escapes` was not asked for, so that `\\` was kept in cells where it may be two backslashes. */
+  readonly keepsDoubtfulPairs?: boolean;
   /** Given if the spaces that open a cell were dropped. */
   readonly skipInitialSpace?: boolean;
   /** Given if the delimiter that ends each line was dropped. */
@@ -33,6 +35,8 @@ export interface DialectReport {
   readonly headerLines?: number;
   /** Lines skipped below the table. It is 0 where only a closing Ctrl-Z or LF was skipped, and absent if nothing was. */
   readonly footerLines?: number;
+  /** Given if those lines were rows of nothing but delimiters. */
+  readonly closingEmptyRows?: boolean;
 }
 
 export interface SourceReport {

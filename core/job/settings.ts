@@ -30,7 +30,12 @@ const atLeast = (least: number, message = `must be a whole number, ${least} or m
 const yesOrNo = v.boolean("must be true or false");
 const texts = v.array(v.pipe(v.string("must be a list of strings"), wellFormed), "must be a list of strings");
 const names = v.pipe(texts, v.nonEmpty("must name at least one column"));
+const columnName = matching(
+  /^(?!\.\.?$)(?! )[^/\0]{1,1024}(?<! )$/,
+  "must be a name for a column, with no slash in it",
+);
 const GLOB_MESSAGE = "must be a glob such as *.tsv, or a list of them";
+const CENTURY_MESSAGE = "must be the first of a hundred years, such as 1900 or 1950";
 const CODE_MESSAGE = "must be a list of the codes that --strict names, such as doubtful-header";
 const glob = matching(/^.{1,4096}$/s, GLOB_MESSAGE);
 
@@ -129,6 +134,20 @@ export const SETTINGS = {
     help: "lines below the table (default: a closing count of rows is found)",
     reads: "integer",
   }),
+  /**
+   * Whether rows with nothing in any cell are skipped. By default only those that close the file are, as a spreadsheet
+   * leaves them.
+   */
+  skipEmptyRows: setting(yesOrNo, {
+    flag: "--skip-empty-rows",
+    help: "skip every row whose cells are all empty (default: those that close the file)",
+    negation: ["--no-skip-empty-rows", "keep them all"],
+  }),
+  /** The name of one more column, which numbers the blocks of rows that empty lines separate, from 1. */
+  blockColumn: setting(columnName, {
+    flag: "--block-column <name>",
+    help: "add a column that numbers the blocks of rows between empty lines",
+  }),
   /** Lines that start with this character are skipped, wherever they stand. */
   comment: setting(matching(/^(?!["\\])[!-~]$/, "must be one ASCII character other than a quote or backslash"), {
     flag: "--comment <character>",
@@ -150,6 +169,12 @@ export const SETTINGS = {
   dateOrder: setting(oneOf(["dmy", "mdy"]), {
     flag: "--date-order <dmy|mdy>",
     help: "how to read 01/02/2024 (default: as the column's other dates show)",
+  }),
+  /** The first of the hundred years that a year of two digits can be. By default they run from 1969 to 2068. */
+  century: setting(v.pipe(atLeast(100, CENTURY_MESSAGE), v.maxValue(9900, CENTURY_MESSAGE)), {
+    flag: "--century <year>",
+    help: "read years of two digits as the hundred from this one on, such as 1900 (default: 1969)",
+    reads: "integer",
   }),
   /** Store every column as text, except those given a type or put in a matrix. */
   allText: setting(yesOrNo, { flag: "--all-text", help: "store every column as text" }),

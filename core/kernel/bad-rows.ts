@@ -1,9 +1,9 @@
 // Handles a range's bad rows: stops at the first, or writes them out for the rejects file.
 
 import { isUtf8 } from "node:buffer";
-import { reasonFor } from "../input/errors/describe.ts";
+import { invalidTextError, reasonFor } from "../input/errors/describe.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
-import { SKIPPABLE } from "../input/rows/row-errors.ts";
+import { SHOWN_ROW_BYTES, SKIPPABLE } from "../input/rows/row-errors.ts";
 import { countOf, quoteOf } from "../input/rows/syntax.ts";
 import { encodeRejectedRow } from "./rejected-rows.ts";
 import type { ReadRequest, Sink } from "./request.ts";
@@ -15,7 +15,7 @@ export interface BadRow {
 }
 
 /** The start of a row, to show in a message. */
-export const shownText = (raw: Buffer): string => raw.toString("utf8", 0, 400);
+export const shownText = (raw: Buffer): string => raw.toString("utf8", 0, SHOWN_ROW_BYTES);
 
 /** The first invalid text in `bytes`, which start on the line after `linesBefore`. */
 export function findInvalidText(bytes: Buffer, newline: number, linesBefore: number): BadRow | undefined {
@@ -24,10 +24,8 @@ export function findInvalidText(bytes: Buffer, newline: number, linesBefore: num
   let end = bytes.indexOf(newline);
   for (; isUtf8(bytes.subarray(start, end)); end = bytes.indexOf(newline, start)) start = end + 1;
   const raw = bytes.subarray(start, end);
-  const text = raw.toString();
-  const from = Math.max(0, text.indexOf("\ufffd") - 40);
   const line = linesBefore + countOf(newline, bytes.subarray(0, start)) + 1;
-  return { rowError: { kind: "encoding", line, text: (from > 0 ? "…" : "") + text.slice(from, from + 200) }, raw };
+  return { rowError: invalidTextError(raw, line), raw };
 }
 
 export class BadRows {

@@ -1,15 +1,18 @@
 // What the kernel gathers about each column, as shards report it, and how the reports of several shards are joined.
+import { SEVERAL_TOKENS } from "../input/cells/details.ts";
 import { missing } from "../job/required.ts";
 import * as codes from "./assembly/codes.ts";
 
 const anyBit = (a: number, b: number): number => (a | b) >>> 0;
 const sum = (a: number, b: number): number => a + b;
+const oneToken = (a: number, b: number): number => (a === 0 || a === b ? b : SEVERAL_TOKENS);
 
 const TALLIES = {
   traits: { field: codes.COLUMN_TRAITS, join: anyBit },
   details: { field: codes.COLUMN_DETAILS, join: anyBit },
-  shapes: { field: codes.COLUMN_SHAPES, join: anyBit },
-  closingZeroShapes: { field: codes.COLUMN_CLOSING_ZERO_SHAPES, join: anyBit },
+  spellings: { field: codes.COLUMN_SPELLINGS, join: anyBit },
+  strayToken: { field: codes.COLUMN_STRAY_TOKEN, join: oneToken },
+  nonTimeToken: { field: codes.COLUMN_NON_TIME_TOKEN, join: oneToken },
   gaps: { field: codes.COLUMN_GAPS, join: sum },
   strays: { field: codes.COLUMN_STRAYS, join: sum },
   nearNumbers: { field: codes.COLUMN_NEAR_NUMBERS, join: sum },

@@ -1,6 +1,7 @@
 // Takes one row group through the kernel's two passes.
 
 import { typeFor } from "../input/cells/cell.ts";
+import { NUL_SYMBOL } from "../input/names.ts";
 import type { Correction, CorrectionKind } from "../input/rows/corrections.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
 import { isText } from "../job/column-types.ts";
@@ -13,7 +14,7 @@ import { type Areas, aligned } from "./records.ts";
 import type { ReadRequest, Sink } from "./request.ts";
 import { GROUP_HEADER_BYTES, isBytes, writeGroupHeader } from "./row-groups.ts";
 
-/** The factor by which text can grow: a NUL is replaced by U+2400, which takes three bytes. */
+/** The factor by which text can grow: a NUL is replaced by a symbol that takes three bytes. */
 const MAX_GROWTH = 3;
 /** A group of this many bytes is searched for NULs first, to avoid reserving three times its size for nothing. */
 const NUL_SEARCH_BYTES = 4 * MiB;
@@ -36,6 +37,7 @@ export class GroupReader {
   rowsLeft: number;
   heapBytes = 0;
   cellBytes = 0;
+  hasNulSymbol = false;
   correction: Correction | undefined;
   private readonly kernel: Kernel;
   private readonly request: ReadRequest;
@@ -45,6 +47,7 @@ export class GroupReader {
   /** Whether any column's text goes to the heap, and whether any stays in the row group. One table can have both. */
   private readonly usesHeap: boolean;
   private readonly hasTextInGroup: boolean;
+  private readonly nulSymbol: Buffer;
 
   constructor(kernel: Kernel, request: ReadRequest, areas: Areas, sink: Sink) {
     this.kernel = kernel;
@@ -60,6 +63,7 @@ export class GroupReader {
       request.columns.some(({ requestedType }) => requestedType !== undefined && !isText(typeFor(requestedType)));
     this.usesHeap = request.storage.includes(codes.AS_REFERENCE);
     this.hasTextInGroup = request.storage.some(isBytes);
+    this.nulSymbol = Buffer.from(request.nulSymbol ?? NUL_SYMBOL);
   }
 
   /** Reads one group. Takes the arguments of the kernel's `readRows`, and returns the status of its last call. */
@@ -83,7 +87,9 @@ export class GroupReader {
     exports.countBackslashes();
     const [encoded, heap] = this.makeRoom(from, end);
     const newline = this.request.table.syntax.newline.charCodeAt(0);
-    const invalid = findInvalidText(this.kernel.bytes.subarray(from, exports.position.value), newline, linesBefore);
+    const text = this.kernel.bytes.subarray(from, exports.position.value);
+    const invalid = findInvalidText(text, newline, linesBefore);
+    if (this.usesHeap || this.hasTextInGroup) this.hasNulSymbol ||= text.includes(this.nulSymbol);
     const records = this.skipsTypeErrors
       ? Buffer.from(this.kernel.bytes.subarray(this.areas.columns, this.areas.columnsEnd))
       : undefined;
@@ -94,7 +100,7 @@ export class GroupReader {
     if (records && typeErrors.length > 0) {
       // Skipped rows must not affect the columns' facts, so the records are restored and the group is encoded again.
       this.kernel.bytes.set(records, this.areas.columns);
-      this.host.examples.length = examples;
+      this.host.dropExamplesAfter(examples);
       exports.dropTypeErrors();
       encodedEnd = this.writeColumns(encoded, heap);
     }

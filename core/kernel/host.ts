@@ -1,8 +1,8 @@
 // The kernel's callbacks: they parse the cells that it cannot, and keep example cells for messages.
 
-import { readCellAs, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
-import { NEGATIVE } from "../input/cells/details.ts";
+import { isNumber, readCellAs, typeFor, type ValueRules, valueRules, withoutPadding } from "../input/cells/cell.ts";
 import { EXAMPLE_CHARACTERS } from "../input/cells/facts.ts";
+import { spellingsOf } from "../input/cells/style.ts";
 import { LONGEST_VALUE, TYPE_ERROR } from "../input/cells/traits.ts";
 import { TYPES } from "../job/column-types.ts";
 import { required } from "../job/required.ts";
@@ -19,6 +19,7 @@ export class KernelHost implements Host {
   /** The rows in the shard's earlier groups. */
   rowsBefore = 0;
   readonly examples: ShardExample[] = [];
+  private lastEarlyColumn: number | undefined;
   private readonly kernel: Kernel;
   private readonly request: ReadRequest;
   private readonly areas: Areas;
@@ -41,12 +42,14 @@ export class KernelHost implements Host {
     if (cell === undefined) return TYPE_ERROR;
     bytes.writeDoubleLE(cell.float, value + codes.VALUE_FLOAT);
     bytes.writeBigInt64LE(BigInt.asIntN(64, cell.integer), value + codes.VALUE_INTEGER);
-    const isNegative = cell.float < 0 || Object.is(cell.float, -0);
-    bytes.writeInt32LE(cell.details | (isNegative ? NEGATIVE : 0), value + codes.VALUE_DETAILS);
-    return cell.traits;
+    bytes.writeInt32LE(cell.details, value + codes.VALUE_DETAILS);
+    const spellings = isNumber(cell) ? spellingsOf(withoutPadding(text), this.rules.decimal) : 0;
+    return cell.traits | (spellings << codes.SPELLINGS_SHIFT);
   }
 
   noteExample(column: number, row: number, detail: number): void {
+    // The first examples are of earlier columns, so this one would not be reported.
+    if (this.examples.length >= MAX_EXAMPLES && this.isPastFirstExamples(column)) return;
     const { bytes } = this.kernel;
     const { position } = required(this.request.columns[column], "an example's column");
     const gaps = bytes.readUInt32LE(this.areas.columns + column * codes.COLUMN_SIZE + codes.COLUMN_GAPS);
@@ -59,6 +62,17 @@ export class KernelHost implements Host {
       row: this.rowsBefore + row,
       gapsBefore: gaps,
     });
+  }
+
+  private isPastFirstExamples(column: number): boolean {
+    this.lastEarlyColumn ??= Math.max(...this.examples.slice(0, MAX_EXAMPLES).map((example) => example.column));
+    return column >= this.lastEarlyColumn;
+  }
+
+  /** Forgets all but the first `count` examples. */
+  dropExamplesAfter(count: number): void {
+    this.examples.length = count;
+    this.lastEarlyColumn = undefined;
   }
 
   /** A cell of the present group, as written. */

@@ -34,6 +34,9 @@ export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
   hasEscapedQuotes(start: number, end: number): number;
   countBackslashes(): void;
   setValueRules(area: number, tokens: number, values: number, first: boolean, mark: number): void;
+  setCentury(firstYear: number): void;
+  setNulSymbol(bytes: number): void;
+  setBlocksBefore(count: number): void;
   startShard(rowRecords: number, cellRecords: number): void;
   setCandidateArea(area: number): void;
   startGroup(maxRows: number): void;

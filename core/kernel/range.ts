@@ -95,6 +95,7 @@ export function readRange(source: Source, request: ReadRequest, range: Range, si
     const areas = loadRequest(kernel, request);
     const window = new Window(kernel, source, areas.end, firstOffset(request, range));
     const groups = new GroupReader(kernel, request, areas, sink);
+    kernel.exports.setBlocksBefore(request.table.blocksBefore?.[range.from] ?? 0);
     const start = await findStart(kernel, window, request, range);
     const end = start === undefined ? range.to : await readRows(kernel, window, groups, request, start, range.to, sink);
     const { exports } = kernel;
@@ -108,6 +109,7 @@ export function readRange(source: Source, request: ReadRequest, range: Range, si
       rows,
       heapBytes,
       cellBytes,
+      hasNulSymbol: groups.hasNulSymbol,
       skippedRows: bad.skippedRows,
       skippedLines: bad.skippedLines,
       firstSkippedLine: bad.firstSkippedLine,

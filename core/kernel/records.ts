@@ -1,7 +1,9 @@
 // The part of the kernel's memory that describes a request: its dialect, tokens and columns.
 
 import { type RequestedType, readCell, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
+import { USUAL_CENTURY } from "../input/cells/details.ts";
 import { TEXT } from "../input/cells/traits.ts";
+import { NUL_SYMBOL } from "../input/names.ts";
 import { TYPES, type TypeDefinition } from "../job/column-types.ts";
 import { missing } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
@@ -15,6 +17,7 @@ import type { RangeReport, ReadRequest } from "./request.ts";
 import { isBytes } from "./row-groups.ts";
 
 const EITHER_MARK = 0;
+const TAB = 0x09;
 const SPACE = 0x20;
 const TOKEN_SIZE = 8;
 /** Cells in a row group: few enough for their records to stay in the processor's cache. */
@@ -53,13 +56,16 @@ function requestedTypeCode(requestedType: RequestedType | undefined): number {
   return requestedType === "number" ? codes.MUST_BE_NUMBER : REQUESTED_TYPE_CODES[TYPES[requestedType].kind];
 }
 
-function optionsOf({ requestedType = "number", compacts }: Column, storage: number, { dateOrder }: Settings): number {
+function optionsOf(column: Column, storage: number, { dateOrder, records }: Settings): number {
+  const { requestedType = "number", compacts, numbersBlocks } = column;
   const { kind, valueType } = TYPES[typeFor(requestedType)];
   return (
     (kind === "float" || valueType ? codes.TAKES_GAPS : 0) |
     (compacts?.type ? codes.SEEKS_SMALLER_TYPE : 0) |
     (dateOrder === "mdy" || storage === codes.AS_TIME_MONTH_FIRST ? codes.READS_MONTH_FIRST : 0) |
-    (dateOrder ? codes.HAS_DATE_ORDER : 0)
+    (dateOrder ? codes.HAS_DATE_ORDER : 0) |
+    (records && isBytes(storage) ? codes.WATCHES_NAN : 0) |
+    (numbersBlocks ? codes.NUMBERS_BLOCKS : 0)
   );
 }
 
@@ -90,6 +96,7 @@ function encodeColumns(request: ReadRequest): Buffer {
       previous &&
       ownStorage === previousStorage &&
       column.requestedType === previous.requestedType &&
+      column.numbersBlocks === previous.numbersBlocks &&
       column.compacts?.type === previous.compacts?.type;
     if (isAlike) bytes.copyWithin(record, record - codes.COLUMN_SIZE, record);
     else writeColumn(bytes, record, column, ownStorage, settings);
@@ -124,10 +131,10 @@ function encodeValueRules(rules: ValueRules) {
     entries.writeDoubleLE(float, (short.length + index) * TOKEN_SIZE);
 
   const firstBytes = Buffer.alloc(256, codes.STARTS_WORD);
-  for (const byte of [...Buffer.from(" +-.,0123456789iI"), ...short.flatMap((token) => token[0] ?? [])])
+  for (const byte of [...Buffer.from(" \t+-.,0123456789iI"), ...short.flatMap((token) => token[0] ?? [])])
     firstBytes[byte] = codes.STARTS_VALUE;
   for (const token of tokens.filter(({ length }) => length >= TOKEN_SIZE))
-    firstBytes[token.readUInt8(0)] = firstBytes[SPACE] = codes.STARTS_LONG_TOKEN;
+    firstBytes[token.readUInt8(0)] = firstBytes[SPACE] = firstBytes[TAB] = codes.STARTS_LONG_TOKEN;
 
   const withoutNulls = { ...rules, nulls: new Set<string>(), nullValues: [] };
   const checksTokensFirst = [...rules.nulls].some((token) => readCell(token, withoutNulls).traits !== TEXT);
@@ -144,6 +151,7 @@ function writeValueRules({ bytes, exports }: Kernel, { settings }: ReadRequest, 
   bytes.set(encoded.firstBytes, exports.firstBytes.value);
   const mark = rules.decimal?.charCodeAt(0) ?? EITHER_MARK;
   exports.setValueRules(area, encoded.tokenCount, rules.nullValues.length, encoded.checksTokensFirst, mark);
+  exports.setCentury(rules.century ?? USUAL_CENTURY);
 }
 
 /** Sets a kernel up for a request. */
@@ -172,6 +180,7 @@ export function loadRequest(kernel: Kernel, request: ReadRequest): Areas {
   kernel.growTo(areas.end);
 
   writeValueRules(kernel, request, rules, tokenArea);
+  exports.setNulSymbol(Buffer.from(request.nulSymbol ?? NUL_SYMBOL).readUIntLE(0, 3));
   exports.startShard(rows, cells);
   exports.setCandidateArea(candidates);
   kernel.bytes.set(columnRecords(request), columns);

@@ -15,13 +15,20 @@ export interface Matrix {
   readonly isSparse: boolean;
 }
 
+export interface ReadTable extends Sniffed {
+  /** For `blockColumn`: by the start of each range, what to add to its own numbers of blocks. */
+  readonly blocksBefore?: Readonly<Record<number, number>>;
+}
+
 export interface ReadRequest {
-  readonly table: Sniffed;
+  readonly table: ReadTable;
   readonly columns: readonly Column[];
   /** For each column, one of the `AS_…` codes. */
   readonly storage: readonly number[];
   readonly matrices?: readonly Matrix[];
   readonly settings: Settings;
+  /** The character that is stored for a NUL, if that is not `NUL_SYMBOL`. It has three bytes. */
+  readonly nulSymbol?: string;
   /** How much is read at a time. A longer row makes the block grow, up to `maxRowBytes`. */
   readonly blockBytes: number;
   readonly maxRowBytes: number;
@@ -69,7 +76,9 @@ export interface RangeReport extends Readonly<Tallies> {
   /** How many lines the skipped rows take. */
   readonly skippedLines: number;
   readonly firstSkippedLine: number;
+  /** How many NULs were replaced, and whether the text itself has the character that stands for them. */
   readonly nuls: number;
+  readonly hasNulSymbol: boolean;
   readonly heapBytes: number;
   readonly cellBytes: number;
   readonly tallies: ColumnTallies;

@@ -26,13 +26,13 @@ export function narrowestInteger(columns: readonly TableColumnFacts[]): ColumnTy
 }
 
 /** The type for a column that stands alone, and would otherwise have the type `inferred`. */
-export function smallerType(inferred: ColumnType, facts: TableColumnFacts, { records }: Settings): ColumnType {
+export function smallerType(inferred: ColumnType, facts: TableColumnFacts, settings: Settings): ColumnType {
   const values = facts.traits & ~(GAP | INEXACT);
   const exact = values === INTEGER ? narrowestInteger([facts]) : values === BOOLEAN ? "bool" : undefined;
-  if (exact === undefined) return certainTimeType(facts) ?? inferred;
+  if (exact === undefined) return certainTimeType(facts, settings) ?? inferred;
   if (!(facts.traits & GAP)) return exact;
   // A record has one value for each column, and so no mask.
-  return records ? inferred : required(nullableOf(exact), "a nullable type");
+  return settings.records ? inferred : required(nullableOf(exact), "a nullable type");
 }
 
 /** Chooses between a category, fixed text and packed text, by their sizes before compression. */

@@ -1,7 +1,7 @@
 // Decides the schema from the settings and the facts. `chooseTypes` comes first, since shards must know how to keep each
 // column before they can measure its text or list its categories. `schemaOf` then settles the rest.
 import { typeFor } from "../input/cells/cell.ts";
-import { hasDecimalCommas, typeOf } from "../input/cells/inference.ts";
+import { typeOf } from "../input/cells/inference.ts";
 import { GAP, INEXACT } from "../input/cells/traits.ts";
 import { claimName, PAIR_NAMES } from "../input/names.ts";
 import { type ColumnType, isFloat, isText, isWideInteger, TYPES } from "../job/column-types.ts";
@@ -9,6 +9,7 @@ import { groupedBy } from "../job/lists.ts";
 import { required } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
 import { narrowestInteger, requestedCategories, smallerText, smallerType } from "./compact.ts";
+import { doubtFinder, type MarkHints } from "./doubts.ts";
 import type { JudgedColumn, TableColumnFacts } from "./facts.ts";
 import { lossesIn } from "./losses.ts";
 import type { Categories, Column, Loss, Schema, SchemaColumn, TypeChoice } from "./schema.ts";
@@ -20,6 +21,7 @@ export interface SchemaRequest {
   readonly settings: Settings;
   /** Whether the source has two columns, which neither a header nor the settings name. */
   readonly mayBePair: boolean;
+  readonly marks?: MarkHints;
 }
 
 /** What only the whole file shows. Columns count as in the request. */
@@ -54,16 +56,18 @@ function sharedType(columns: readonly JudgedColumn[]): ColumnType | undefined {
 
 /** The type of each column's cells, with what that type loses of them. */
 export function chooseTypes(
-  { columns, settings }: Omit<SchemaRequest, "mayBePair">,
+  { columns, settings, marks }: Omit<SchemaRequest, "mayBePair">,
   allFacts: readonly TableColumnFacts[],
 ): TypeChoice[] {
-  const hasCommas = hasDecimalCommas(allFacts.map(({ traits }) => traits));
+  const doubtAbout = doubtFinder(allFacts, marks);
   // In a count matrix, a column with no values at all is still a column of anndata's X.
   const gapsAreNumbers = settings.anndata && !settings.matrix?.length;
   const inferred = columns.map((column, index): JudgedColumn => {
     const facts = required(allFacts[index], "a column's facts");
     const requestedType = column.requestedType ?? (gapsAreNumbers && facts.traits === GAP ? "number" : undefined);
-    return { column, facts, type: typeOf(facts.traits, requestedType, hasCommas) };
+    const doubt = requestedType === undefined || typeFor(requestedType) === "float64" ? doubtAbout(facts) : undefined;
+    const staysText = doubt !== undefined && requestedType === undefined;
+    return { column, facts, doubt, type: staysText ? "text" : typeOf(facts.traits, requestedType) };
   });
   const isOpen = ({ column }: JudgedColumn): boolean => (column.requestedType ?? "number") === "number";
   const matrices = groupedBy(inferred.filter(isOpen), (each) => matrixOf(each, settings));
@@ -71,8 +75,8 @@ export function chooseTypes(
   const anndataIndex = settings.anndata ? inferred.find(({ type }) => type === "text") : undefined;
 
   function finalType(each: JudgedColumn, matrix: string | undefined): ColumnType {
-    const { column, type, facts } = each;
-    if (!isOpen(each) || each === anndataIndex) return type;
+    const { column, type, facts, doubt } = each;
+    if (!isOpen(each) || each === anndataIndex || (doubt && type === "text")) return type;
     if (matrix === undefined) return column.compacts?.type ? smallerType(type, facts, settings) : type;
     // Without `compact`, a column that joins anndata's X unasked keeps its own type here, for the warnings to go by.
     return column.matrix !== undefined || column.compacts ? (shared.get(matrix) ?? type) : type;
@@ -80,7 +84,7 @@ export function chooseTypes(
   return inferred.map((each) => {
     const matrix = matrixOf(each, settings);
     const type = finalType(each, matrix);
-    return { type, matrix, losses: lossesIn(each.column, type, each.facts, settings) };
+    return { type, matrix, losses: lossesIn(each.column, type, each.facts), doubt: each.doubt };
   });
 }
 
@@ -96,7 +100,9 @@ function completed(column: SchemaColumn, { rows, facts, categories }: WholeTable
 
 /** Without a header, two text columns are a sentence pair, and are named as one. */
 function withPairNames(columns: readonly SchemaColumn[]): readonly SchemaColumn[] {
-  if (columns.length !== 2 || !columns.every(({ type }) => isText(type))) return columns;
+  const own = columns.filter(({ position }) => position < PAIR_NAMES.length);
+  const isTaken = columns.some((column) => !own.includes(column) && PAIR_NAMES.includes(column.name));
+  if (own.length !== 2 || isTaken || !own.every(({ type }) => isText(type))) return columns;
   return columns.map((column) => ({ ...column, name: PAIR_NAMES[column.position] ?? column.name }));
 }
 
@@ -134,7 +140,7 @@ export function schemaOf(request: SchemaRequest, choices: readonly TypeChoice[],
   const { settings, mayBePair } = request;
   const anndataIndex = settings.anndata ? choices.findIndex(({ type }) => type === "text") : -1;
   const typed = request.columns.map((requested, index) => {
-    const { type, matrix, losses = NO_LOSSES } = required(choices[index], "a column's type");
+    const { type, matrix, losses = NO_LOSSES, doubt } = required(choices[index], "a column's type");
     const { longest = 0, textBytes = 0, nonZeros = 0 } = whole?.facts[index] ?? {};
     // Spread first, each copy would get a hidden class of its own, which slows a wide table.
     const column: SchemaColumn = {
@@ -142,6 +148,7 @@ export function schemaOf(request: SchemaRequest, choices: readonly TypeChoice[],
       type,
       cellType: type,
       losses,
+      doubt,
       longest,
       textBytes,
       nonZeros,

@@ -2,7 +2,7 @@
 
 import type { ColumnFacts, Example } from "../input/cells/facts.ts";
 import type { ColumnType } from "../job/column-types.ts";
-import type { Column, Loss } from "./schema.ts";
+import type { Column, Doubt, Loss } from "./schema.ts";
 export interface PlacedExample extends Example {
   /** The index of its input, and the rows of that input before it and after it. */
   readonly table: number;
@@ -17,6 +17,9 @@ export interface TableColumnFacts extends ColumnFacts {
   readonly gaps: number;
   readonly strays: number;
   readonly nearNumbers: number;
+  /** Whether its strays are all one token; and under `compact`, whether its filled cells that are no times are. */
+  readonly hasOneStray: boolean;
+  readonly hasOneNonTime: boolean;
   readonly nuls: number;
   /** Under `compact`, the greatest integer and the magnitude of the least. Both are 2 ** 32 - 1 past 32 bits. */
   readonly greatest: number;
@@ -36,4 +39,5 @@ export interface JudgedColumn<Facts extends ColumnFacts = TableColumnFacts> {
   readonly type: ColumnType;
   readonly facts: Facts;
   readonly losses?: readonly Loss[];
+  readonly doubt?: Doubt | undefined;
 }

@@ -1,7 +1,7 @@
 // Which columns the output keeps, and what the settings ask of each.
 
 import type { RequestedType } from "../input/cells/cell.ts";
-import { type ColumnName, isLegalName, nameColumns, PAIR_NAMES } from "../input/names.ts";
+import { type ColumnName, isLegalName, nameColumns, PAIR_NAMES, withoutMark } from "../input/names.ts";
 import type { Sniffed } from "../input/sniff/sniff.ts";
 import type { ColumnType } from "../job/column-types.ts";
 import { COLUMN_TYPES, isText, TYPES } from "../job/column-types.ts";
@@ -19,6 +19,7 @@ type Find = (selector: string, flag: string) => number[];
 
 function finder(names: readonly ColumnName[], aliases: readonly string[]): Find {
   const positions = new Map<string, number>(aliases.map((name, position) => [name, position]));
+  if (names[0]) positions.set(withoutMark(names[0].name), 0);
   for (const [position, { sourceName }] of [...names.entries()].reverse())
     if (sourceName) positions.set(sourceName, position);
   for (const [position, { name }] of names.entries()) positions.set(name, position);
@@ -97,6 +98,24 @@ function storageChoices(
   };
 }
 
+function blockColumn(
+  name: string,
+  others: readonly Column[],
+  { width, headerLines }: Pick<Sniffed, "width" | "headerLines">,
+  settings: Settings,
+): Column {
+  if (others.some((column) => column.name === name))
+    throw new ConversionError("input", `--block-column ${excerpt(name)} is the name of another column; choose another`);
+  return {
+    name,
+    position: width,
+    numbersBlocks: true,
+    requestedType: "int64",
+    ...storageChoices("int64", settings),
+    ...(headerLines.length > 0 && { headerLines: headerLines.map(() => "") }),
+  };
+}
+
 /** The output's columns in order. A matrix's stand together, where its first one stood. */
 export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLines">, settings: Settings): Column[] {
   const names = nameColumns(table, settings);
@@ -150,6 +169,8 @@ export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLi
       };
     }),
   );
+
+  if (settings.blockColumn !== undefined) columns.push(blockColumn(settings.blockColumn, columns, table, settings));
 
   const taken = new Set(columns.flatMap(({ name, matrix }) => (matrix ? [] : [name])));
   for (const { name } of settings.anndata ? [] : matrices) {

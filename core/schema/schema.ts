@@ -9,6 +9,8 @@ import type { TextEncoding } from "../job/settings.ts";
 export interface Column extends ColumnName {
   /** In the source, from 0. */
   readonly position: number;
+  /** Whether the source lacks it, and it holds the number of each row's block. Its position follows the source's last. */
+  readonly numbersBlocks?: boolean;
   readonly requestedType?: RequestedType;
   readonly matrix?: string;
   /** Its cells in the header's lines after the names, if there are such lines. */
@@ -38,9 +40,12 @@ export interface TypeParameters {
   readonly categories?: Categories;
 }
 
-/** Something that a column's cells say and its numbers do not. */
+/** Why a column that holds only numbers stays text. */
+export type Doubt = "grouping" | "lists" | "codes" | "digits";
+
+/** Something that a column's cells say, and that the type which was asked for does not keep. */
 export interface Loss {
-  readonly kind: "digits" | "pair" | "closing zero" | "plus" | "exponent" | "underflow" | "integer";
+  readonly kind: "digits" | "underflow" | "integer";
   /** The detail of the first cell that shows it. */
   readonly detail: number;
 }
@@ -50,6 +55,7 @@ export interface TypeChoice {
   readonly type: ColumnType;
   readonly matrix?: string | undefined;
   readonly losses?: readonly Loss[];
+  readonly doubt?: Doubt | undefined;
 }
 
 export interface SchemaColumn extends Column {
@@ -61,6 +67,7 @@ export interface SchemaColumn extends Column {
   /** The type of its own cells, before text became a category or numbers took the type of anndata's X. */
   readonly cellType: ColumnType;
   readonly losses: readonly Loss[];
+  readonly doubt: Doubt | undefined;
   /** Whether it names the rows in anndata. */
   readonly isIndex?: boolean;
   /** The bytes of its longest cell, and of all its cells. Both are 0 unless shards keep it as bytes. */

@@ -6,7 +6,7 @@ import type { Advice } from "../job/advice.ts";
 import { act, give, refusal, worded } from "../job/advice.ts";
 import type { ColumnType } from "../job/column-types.ts";
 import { required } from "../job/required.ts";
-import type { Remedy } from "../job/settings.ts";
+import type { Remedy, Settings } from "../job/settings.ts";
 import type { TableColumnFacts } from "./facts.ts";
 import type { Column, TypeParameters } from "./schema.ts";
 import { TIME_UNITS } from "./schema.ts";
@@ -59,9 +59,10 @@ export function conflictIn(facts: TableColumnFacts): Conflict | undefined {
   };
 }
 
-/** The type of a column whose cells are all times beyond doubt. A year of two digits is a doubt. */
-export function certainTimeType(facts: TableColumnFacts): ColumnType | undefined {
-  if (!areAllTimes(facts) || hasAll(facts, detail.TWO_DIGIT_YEAR) || conflictIn(facts)) return undefined;
+/** The type of a column whose cells are all times beyond doubt. A year of two digits needs its century given. */
+export function certainTimeType(facts: TableColumnFacts, { century }: Settings): ColumnType | undefined {
+  const lacksCentury = century === undefined && hasAll(facts, detail.TWO_DIGIT_YEAR);
+  if (!areAllTimes(facts) || lacksCentury || conflictIn(facts)) return undefined;
   return hasAll(facts, detail.WITH_CLOCK) ? "timestamp" : "date";
 }
 

@@ -1,16 +1,14 @@
 // Runs several conversions, one after another, on the same threads.
 import { existsSync, realpathSync } from "node:fs";
-import { give } from "../../core/job/advice.ts";
 import { checkCombination } from "../../core/job/check-settings.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { finding } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
-import type { ColumnReport } from "../../core/job/report.ts";
+import type { TableReport } from "../../core/job/report.ts";
 import { type Report, timingsSince } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
-import { excerpt } from "../../core/job/text.ts";
 import { characterEncodingOf } from "../../core/unpacking.ts";
 import { InputFiles } from "../destinations/destination.ts";
 import { PartlyPublished } from "../destinations/partly-published.ts";
@@ -20,6 +18,7 @@ import type { FindOptions } from "../inputs/members.ts";
 import type { Thread } from "../threads/worker-thread.ts";
 import { Workers } from "../threads/workers.ts";
 import { type Conversion, type JobOptions, runJob } from "./convert.ts";
+import { DriftWatch } from "./drift.ts";
 import { bytesOf, type Job } from "./jobs.ts";
 import { stateOfOutput } from "./resume.ts";
 
@@ -57,41 +56,19 @@ export async function findTables(
 const canonicalName = (output: string): string =>
   parseS3Url(output) || !existsSync(output) ? output : realpathSync.native(output);
 
-function disagreement(first: Conversion, output: string, columns: readonly ColumnReport[]): Finding[] {
-  const start = `${output} and ${first.output.location} have different columns`;
-  if (first.columns.length !== columns.length)
-    return [finding("columns-differ", `${start}: ${columns.length} in one and ${first.columns.length} in the other`)];
-  const at = first.columns.findIndex(
-    ({ name, type }, index) => name !== columns[index]?.name || type !== columns[index]?.type,
-  );
-  if (at < 0) return [];
-  const [own, firsts] = [columns[at], first.columns[at]].map(
-    (column) => `${excerpt(column?.name ?? "")} (${column?.type})`,
-  );
-  const advice = give`--type or --columns to make them alike`;
-  return [
-    finding("columns-differ", `${start}: ${own} in one is ${firsts} in the other`, [advice], {
-      column: columns[at]?.name,
-    }),
-  ];
-}
-
-/**
- * Returns undefined if the job was skipped, since its output is up to date.
- * @param first the command's first conversion, unless this is it
- */
+/** Returns undefined if the job was skipped, since its output is up to date. */
 async function runUnlessDone(
   job: Job,
   settings: Settings,
   options: JobOptions,
   skipExisting: boolean,
-  first: Conversion | undefined,
+  drift: DriftWatch,
 ): Promise<Conversion | undefined> {
   const state = skipExisting ? await stateOfOutput(job, settings, options.signal) : undefined;
   if (state === "current") return undefined;
-  const replaced = `replaced ${job.output}, which was damaged, or made from another input or with other settings`;
-  const review = (columns: readonly ColumnReport[]): Finding[] => [
-    ...(first ? disagreement(first, job.output, columns) : []),
+  const replaced = `replaced ${job.output}, which was incomplete, or made from another input or with other settings`;
+  const review = ({ columns, rows }: TableReport): Finding[] => [
+    ...(rows > 0 ? drift.see({ location: job.output, columns }) : []),
     ...(state ? [finding("replaced-output", replaced)] : []),
   ];
   return runJob(job, settings, { ...options, force: options.force || state !== undefined, review });
@@ -110,7 +87,7 @@ export async function* convertEach(
   const running: JobOptions = { ...options, inputFiles, cleared: new Set(), workers };
   /** The input of each output so far. */
   const made = new Map<string, string>();
-  let first: Conversion | undefined;
+  const drift = new DriftWatch();
 
   async function run(job: Job): Promise<Outcome> {
     const startedAt = new Date().toISOString();
@@ -124,10 +101,9 @@ export async function* convertEach(
         throw new ConversionError("output", `${output} was just made from ${earlierInput}; ${remedy}`);
       }
       onStart?.(job);
-      const done = await runUnlessDone(job, settings, running, skipExisting, first);
+      const done = await runUnlessDone(job, settings, running, skipExisting, drift);
       made.set(canonicalName(output), input.location);
       if (done === undefined) return { job, status: "skipped" };
-      first ??= done;
       return { job, status: "succeeded", report: done };
     } catch (error) {
       if (!(error instanceof PartlyPublished)) signal?.throwIfAborted();

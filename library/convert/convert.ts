@@ -5,7 +5,8 @@ import { diagnosticOf, enforceStrict, messagesOf } from "../../core/job/diagnost
 import { ConversionError, describeError, failureOf } from "../../core/job/errors.ts";
 import { LISTED_NAMES, MAX_WORKERS } from "../../core/job/limits.ts";
 import { rejectsName } from "../../core/job/names.ts";
-import type { ColumnReport } from "../../core/job/report.ts";
+import { checkPromisedFormat } from "../../core/job/promised-format.ts";
+import type { TableReport } from "../../core/job/report.ts";
 import { type Report, timingsSince } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
@@ -54,7 +55,7 @@ export interface JobOptions extends Pick<AssembleOptions, "workers" | "signal" |
   /** The folders that the command has cleared of abandoned files. A job adds its own. */
   readonly cleared: Set<string>;
   /** What the command has to say about this job, once its columns are known and before its output is published. */
-  readonly review?: ((columns: readonly ColumnReport[]) => readonly Finding[]) | undefined;
+  readonly review?: ((table: TableReport) => readonly Finding[]) | undefined;
 }
 
 /** Makes one output. */
@@ -66,6 +67,7 @@ export async function runJob(
   const startedAt = new Date().toISOString();
   const { force, inputFiles, cleared, review, ...assembling } = options;
   const { signal } = options;
+  checkPromisedFormat(location, settings.anndata ? "anndata" : "HDF5");
   const destination = await prepareDestination(location, inputFiles, force, signal).catch((error) => {
     signal?.throwIfAborted();
     throw explained(error, location);
@@ -94,7 +96,7 @@ export async function runJob(
       const diagnostics = [
         ...aboutInputs.map(diagnosticOf),
         ...assembled.report.diagnostics,
-        ...(review?.(columns) ?? []).map(diagnosticOf),
+        ...(review?.(assembled.report) ?? []).map(diagnosticOf),
       ];
       enforceStrict(diagnostics, settings);
       await destination.publish(assembled, originMetadata(inputs, settings), scratch);

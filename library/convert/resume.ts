@@ -1,10 +1,8 @@
 // `--skip-existing`: whether an output was made from the same inputs, with the same settings.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { posix } from "node:path";
-import { MiB } from "../../core/job/limits.ts";
 import { parseS3Url, rejectsName } from "../../core/job/names.ts";
 import type { Settings } from "../../core/job/settings.ts";
-import { slice } from "../../core/job/source.ts";
 import type { Metadata } from "../../core/store/index.ts";
 import { fingerprintOf, openAddress, storeOf } from "../inputs/locations.ts";
 import { locate } from "../inputs/open.ts";
@@ -36,44 +34,46 @@ export function originMetadata(inputs: readonly Version[], settings: Settings): 
   return { [ORIGIN_FIELD]: originOf(inputs, settings) ?? "unknown" };
 }
 
-/** Returns undefined unless tsv2h5 wrote the output, and no origin if the output is damaged or does not say. */
-async function recordOf(
-  output: string,
-  signal?: AbortSignal,
-): Promise<{ readonly origin?: string | undefined } | undefined> {
+interface OutputRecord {
+  /** Absent if the output is damaged, does not say, or lacks its rejects file. */
+  readonly origin?: string | undefined;
+  /** Whether tsv2h5 wrote it, and it holds nothing else. */
+  readonly isReplaceable: boolean;
+}
+
+async function recordOf(output: string, signal?: AbortSignal): Promise<OutputRecord> {
   const url = parseS3Url(output);
   if (url) {
     const store = await storeOf(url.bucket, { signal });
     const { [ORIGIN_FIELD]: origin, [REJECTS_FIELD]: rejects } = (await store.head(url.key))?.metadata ?? {};
-    if (origin === undefined) return undefined;
+    if (origin === undefined) return { isReplaceable: false };
     // A job can fail between writing its output and its rejects file.
-    return rejects && !(await store.head(rejectsName(url.key))) ? {} : { origin };
+    return { isReplaceable: true, origin: rejects && !(await store.head(rejectsName(url.key))) ? undefined : origin };
   }
   const file = statSync(output, { throwIfNoEntry: false });
-  if (!file?.isFile()) return undefined;
-  const { openTable } = await import("../reader/table.ts");
+  if (!file?.isFile()) return { isReplaceable: false };
+  const { isSealed, openTable } = await import("../reader/index.ts");
+  const isReplaceable = file.size === 0 || (await isSealed(await openAddress({ path: output, size: file.size })));
   const table = await openTable(output).catch(() => undefined);
-  if (table === undefined) {
-    const head = await slice(await openAddress({ path: output, size: file.size }), 0, MiB);
-    return head.length === 0 || head.includes("tsv2h5_format") ? {} : undefined;
-  }
-  table.close();
-  return { origin: originOf(table.sources, table.settings) };
+  table?.close();
+  const lacksRejects = table?.sources.some(({ rejectedRows }) => rejectedRows) && !existsSync(rejectsName(output));
+  return { isReplaceable, origin: table && !lacksRejects ? originOf(table.sources, table.settings) : undefined };
 }
 
-/** Returns undefined if there is no output, or a file that tsv2h5 did not write: that one only `--force` replaces. */
+/** Returns undefined if there is no output, or an outdated file that only `--force` may replace. */
 export async function stateOfOutput(
   { inputs, output }: Job,
   settings: Settings,
   signal?: AbortSignal,
 ): Promise<"current" | "outdated" | undefined> {
   const record = await recordOf(output, signal);
-  if (record === undefined) return undefined;
+  if (record.origin === undefined) return record.isReplaceable ? "outdated" : undefined;
   const versions: Version[] = [];
   for (const input of inputs) {
     // Ignore errors here: the conversion reports them.
     const located = input.pipe ? undefined : await locate(input, signal).catch(() => undefined);
     versions.push({ name: input.name, fingerprint: located?.fingerprint });
   }
-  return record.origin !== undefined && record.origin === originOf(versions, settings) ? "current" : "outdated";
+  if (record.origin === originOf(versions, settings)) return "current";
+  return record.isReplaceable ? "outdated" : undefined;
 }

@@ -13,8 +13,10 @@ export interface Block {
   readonly cells: Cells;
 }
 
+type Globals = "freeMemory" | "powersOfTen" | "nextRow" | "hasQuotedTab" | "hasQuotedLineFeed";
+
 /** What assembly/index.ts exports. Each is described where it is defined. */
-interface Exports extends Readonly<Record<"freeMemory" | "powersOfTen" | "nextRow", { readonly value: number }>> {
+interface Exports extends Readonly<Record<Globals, { readonly value: number }>> {
   readonly memory: WebAssembly.Memory;
   writeRows(blocks: number, count: number, from: number, to: number, target: number, limit: number): number;
 }
@@ -73,6 +75,12 @@ export class Formatter {
       const end = this.exports.writeRows(first, count, row, rows, target, target + PIECE_BYTES);
       yield Buffer.from(this.bytes.subarray(target, end >>> 0));
     }
+  }
+
+  /** Whether the lines of a quoted cell so far could each be taken for a row of a table with this many columns. */
+  mayHideRows(columns: number): boolean {
+    const { hasQuotedTab, hasQuotedLineFeed } = this.exports;
+    return hasQuotedLineFeed.value !== 0 && (columns === 1 || hasQuotedTab.value !== 0);
   }
 
   /** Copies a block in, and writes its fields at `at`. Returns the most that one of its rows can take as text. */

@@ -12,6 +12,7 @@ import {
   FRACTION,
   INTEGER,
   joinTraits,
+  LF,
   LONGEST_VALUE,
   readCell,
   readFooter,
@@ -86,7 +87,7 @@ function needsType(type: ColumnType, traits: number): boolean {
   if (isNeverInferred(type)) return true;
   if (TYPES[type].kind !== "text") return traits === 0 || traits === TEXT;
   // Decimal commas in one column cast doubt on the points in the others.
-  return typeOf(traits, undefined, false) !== "text" || (traits & COMMA) !== 0;
+  return typeOf(traits, undefined) !== "text" || (traits & COMMA) !== 0;
 }
 
 /** Neighbouring columns of one type as ranges of positions: `3-7=text`. */
@@ -100,6 +101,13 @@ function asRanges(typed: readonly { readonly position: number; readonly type: Co
   return ranges.map(({ first, last, type }) => `${first}-${last}=${type}`);
 }
 
+/** @param line with its line end */
+function hasLine(text: Buffer, line: Buffer): boolean {
+  for (let at = text.indexOf(line); at >= 0; at = text.indexOf(line, at + 1))
+    if (at === 0 || text[at - 1] === LF) return true;
+  return false;
+}
+
 /** Applies `convert`'s sniffing and type inference to an export as it is written. */
 export class RoundTrip implements Observer {
   private readonly columns: readonly Column[];
@@ -108,7 +116,8 @@ export class RoundTrip implements Observer {
   private readonly head: Buffer[] = [];
   private headBytes = 0;
   private lastPiece: Buffer = Buffer.alloc(0);
-  private hasNul = false;
+  private repeatsHeader = false;
+  private hasDoubtfulQuotes = false;
 
   /** @param fileName its extension affects which delimiter is sniffed */
   constructor(columns: readonly Column[], fileName: string) {
@@ -127,12 +136,17 @@ export class RoundTrip implements Observer {
   }
 
   seeText(piece: Buffer): void {
-    this.hasNul ||= piece.includes(0);
+    const [header] = this.head;
+    this.repeatsHeader ||= header !== undefined && hasLine(piece, header);
     this.lastPiece = piece;
     // A header alone would show the sniffer no row, however long it is.
     if (this.headBytes >= HEAD_BYTES && this.head.length > 1) return;
     this.head.push(piece);
     this.headBytes += piece.length;
+  }
+
+  seeDoubtfulQuotes(): void {
+    this.hasDoubtfulQuotes = true;
   }
 
   async flags(): Promise<string[]> {
@@ -141,8 +155,9 @@ export class RoundTrip implements Observer {
     return [
       ...(await this.openingFlags(endsLikeFooter ? { skipFooter: 0 } : {})),
       ...(endsLikeFooter ? ["--skip-footer", "0"] : []),
+      ...(this.repeatsHeader ? ["--no-concatenated"] : []),
+      ...(this.hasDoubtfulQuotes ? ["--quotes", "csv"] : []),
       ...this.typeFlags(),
-      ...(this.hasNul ? ["--strings", "packed"] : []),
     ];
   }
 

@@ -2,12 +2,14 @@
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { ConversionError, codeOf } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
+import { checkPromisedFormat } from "../../core/job/promised-format.ts";
 import { printable } from "../../core/job/text.ts";
 import { checkReplaceable, InputFiles } from "../destinations/destination.ts";
 import { flushIfReplacing } from "../destinations/file-destination.ts";
 
 /** Throws unless the export of `input` may be written to `path`. */
 export function checkExportPath(path: string, input: string, force: boolean): void {
+  checkPromisedFormat(path, "TSV");
   if (!parseS3Url(path)) checkReplaceable(path, new InputFiles([input]), force);
   else throw new ConversionError("output", `${printable(path)} is not a path: pipe the export to \`aws s3 cp - URL\``);
 }

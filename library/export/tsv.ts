@@ -15,6 +15,8 @@ export interface Observer {
   /** @param firstColumn the place of the block's first column in the table, counted from 0 */
   seeCells(block: Block, firstColumn: number): void;
   seeText(piece: Buffer): void;
+  /** Called if the lines of a quoted cell could each be taken for a row. */
+  seeDoubtfulQuotes(): void;
 }
 
 /** A byte-order mark that opens a line is skipped unless it is quoted. The formatter quotes cells by the same rule. */
@@ -23,11 +25,9 @@ const NEEDS_QUOTES = /["\t\n\r]|^\ufeff/;
 const inQuotes = (text: string): string => `"${replaceEach(text, /"/g, '""')}"`;
 
 function headerLine({ stored }: Catalog): Buffer {
-  const names = stored.map(({ column: { name } }, at) => {
-    // A header's opening # is not part of the first name, so a name that starts with one gets another.
-    if (at === 0 && name.startsWith("#")) return inQuotes(`#${name}`);
-    return NEEDS_QUOTES.test(name) ? inQuotes(name) : name;
-  });
+  const names = stored.map(({ column: { name } }) =>
+    NEEDS_QUOTES.test(name) || name.startsWith("#") ? inQuotes(name) : name,
+  );
   return Buffer.from(`${names.join("\t")}\n`);
 }
 
@@ -62,4 +62,5 @@ export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> 
   for (const [start, end] of rowRanges(stored, 0, rows, Math.min(max, min + nodes.length * perMember))) {
     for (const piece of formatter.lines(blocks(start, end), nodes.length, end - start)) yield seen(piece);
   }
+  if (formatter.mayHideRows(stored.length)) observer.seeDoubtfulQuotes();
 }

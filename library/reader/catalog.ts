@@ -8,6 +8,7 @@ import type { Settings } from "../../core/job/settings.ts";
 import { counted } from "../../core/job/text.ts";
 import type { Hdf5File, NodeReader, StoredObject } from "../../core/reading.ts";
 import { ENCODINGS, openNode, openNodes } from "../../core/reading.ts";
+import { withNulsRestored } from "./nuls.ts";
 
 const NEWEST_FORMAT = Math.max(...Object.values(ENCODINGS).map(({ formatVersion }) => formatVersion));
 /** One index names the table's rows, and the other the matrix's columns. A transposed table's rows are variables. */
@@ -34,7 +35,17 @@ export interface TableSource {
   /** Counted from 0, as `read` counts. */
   readonly firstRow: number;
   readonly rows: number;
+  /** How many more went to the rejects file, if any did. */
+  readonly rejectedRows?: number;
   readonly dialect: DialectReport;
+}
+
+/** A comment, a title or a footer that was no row of the table. */
+export interface SkippedLine {
+  /** The name of the input that it stood in, and its number there, from 1. */
+  readonly source: string;
+  readonly line: number;
+  readonly text: string;
 }
 
 export interface StoredColumn {
@@ -51,6 +62,9 @@ export interface Catalog {
   readonly sources: readonly TableSource[];
   readonly settings: Settings;
   readonly runId?: string;
+  /** Whether its text comes back with the NULs that a symbol stands for. */
+  readonly restoresNuls: boolean;
+  skippedLines(): SkippedLine[];
 }
 
 /** Schema for a value that is only informative. An unknown value is tolerated, since a later release may write one. */
@@ -74,6 +88,8 @@ const dialectSchema = v.object({
   skippedLines: v.number(),
   headerLines: v.optional(v.number()),
   footerLines: v.optional(v.number()),
+  closingEmptyRows: v.optional(v.boolean()),
+  keepsDoubtfulPairs: v.optional(v.boolean()),
 });
 const storedSettingsSchema = descriptive<Settings>(v.looseObject({}));
 const sourceSchema = v.object({
@@ -82,8 +98,13 @@ const sourceSchema = v.object({
   fingerprint: v.optional(v.string()),
   firstRow: v.number(),
   rows: v.number(),
+  rejectedRows: v.optional(v.number()),
   dialect: dialectSchema,
 });
+
+const skippedLinesSchema = v.array(
+  v.object({ sources: v.array(v.number()), lines: v.array(v.tuple([v.number(), v.string()])) }),
+);
 
 const only = <Item>(item: v.GenericSchema<unknown, Item>) =>
   v.pipe(
@@ -187,7 +208,9 @@ export function readCatalog(file: Hdf5File): Catalog {
   const nodes: NodeReader[] = [];
   const found: (Omit<StoredColumn, "column"> & { readonly column: Named })[] = [];
   const paths = root.required("column-order", v.array(v.string()));
-  for (const [node, object] of nodesAt(file, paths)) {
+  const nulSymbol = root.optional("nul_symbol", only(v.pipe(v.string(), v.length(1))));
+  for (const [opened, object] of nodesAt(file, paths)) {
+    const node = nulSymbol === undefined ? opened : withNulsRestored(opened, nulSymbol);
     const columns = columnsOf(node, object, isAnndata);
     if (columns.length > 0) nodes.push(node);
     for (const [index, column] of columns.entries()) {
@@ -202,11 +225,21 @@ export function readCatalog(file: Hdf5File): Catalog {
     column: { ...entry.column, sourcePosition: required(positions[at], "a column's position") },
   }));
   const runId = root.optional("run_id", oneString);
+  const sources = root.required("sources", json(v.array(sourceSchema)));
+  const skipped = root.optional("skipped_lines", json(skippedLinesSchema)) ?? [];
   return {
+    restoresNuls: nulSymbol !== undefined,
+    skippedLines: () =>
+      skipped
+        .flatMap((entry) => entry.sources.map((index) => ({ index, lines: entry.lines })))
+        .sort((a, b) => a.index - b.index || (a.lines[0]?.[0] ?? 0) - (b.lines[0]?.[0] ?? 0))
+        .flatMap(({ index, lines }) =>
+          lines.map(([line, text]) => ({ source: sources[index]?.name ?? "", line, text })),
+        ),
     format,
     rows: rowsOf(file, root.required("NROWS", oneNumber), nodes),
     stored: withUniqueNames(stored),
-    sources: root.required("sources", json(v.array(sourceSchema))),
+    sources,
     settings: root.required("settings", json(storedSettingsSchema)),
     ...(runId === undefined ? {} : { runId }),
   };

@@ -5,9 +5,16 @@ import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
 import type { Cells, ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
 import { Hdf5File, rowBatches } from "../../core/reading.ts";
-import { type Catalog, type Column, readCatalog, type StoredColumn, type TableSource } from "./catalog.ts";
+import {
+  type Catalog,
+  type Column,
+  readCatalog,
+  type SkippedLine,
+  type StoredColumn,
+  type TableSource,
+} from "./catalog.ts";
 
-export type { Cells, Column, ColumnValues, NumberCells, TableSource, TextCells };
+export type { Cells, Column, ColumnValues, NumberCells, SkippedLine, TableSource, TextCells };
 
 /** Rows `start` up to `end`, with one entry of `values` for each column. */
 export interface Batch {
@@ -35,6 +42,8 @@ export interface Table {
   readonly sources: readonly TableSource[];
   /** The settings that the conversion was given. */
   readonly settings: Settings;
+  /** The comments, titles and footers that the conversion skipped unasked. */
+  skippedLines(): SkippedLine[];
   /**
    * Rows `start` up to `end`, or up to the table's end if that comes first.
    * Returns one entry for each of `names`, or for each of `columns`.
@@ -99,7 +108,7 @@ function clamp(start: number, end: number, rows: number): [start: number, end: n
   throw new RangeError(`rows ${start} up to ${end} are not a range of whole numbers from 0`);
 }
 
-function tableOf(file: Hdf5File, { rows, stored, sources, settings }: Catalog): Table {
+function tableOf(file: Hdf5File, { rows, stored, sources, settings, skippedLines }: Catalog): Table {
   let byName: ReadonlyMap<string, StoredColumn> | undefined;
   const choose = (names: readonly string[] | undefined) =>
     names?.map((name) => {
@@ -113,6 +122,7 @@ function tableOf(file: Hdf5File, { rows, stored, sources, settings }: Catalog): 
     columns: stored.map(({ column }) => column),
     sources,
     settings,
+    skippedLines,
     read: (start, end, names) => readColumns(choose(names), ...clamp(start, end, rows)),
     *batches({ start = 0, end = Infinity, names, bytes = BATCH_BYTES } = {}) {
       const wanted = choose(names);

@@ -2,6 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import * as engine from "../../core/engine/index.ts";
 import { RELAY_LIMITS, type Relay, type RelayLimits, relayFor } from "../../core/engine/index.ts";
+import { required } from "../../core/job/required.ts";
+import { engineInput } from "../inputs/open.ts";
 import { runRound, type ThreadPool, unreadRound } from "./rounds.ts";
 import { type LocalReport, spooledSource, type ThreadResult } from "./thread-work.ts";
 
@@ -42,12 +44,17 @@ export async function readAll(
 ): Promise<Read> {
   let round: engine.Round<LocalReport> = unreadRound(first);
   let mayRelay: boolean = true;
+  const access: engine.Access<LocalReport> = {
+    replan,
+    readHead: (table, length) => engine.headOf(engineInput(required(pool.inputs[table], "an input")))(length),
+    openCells: ({ cells }) => spooledSource(cells),
+  };
   for (let count = 0; count < maxRounds(first); count++) {
     signal?.throwIfAborted();
     const isFresh = !round.reports.flat().some(Boolean);
     const relay = mayRelay && isFresh ? relayFor(round.plan, relayLimits) : undefined;
     const { placed, ...read } = await runRound(pool, round, heapStart, relay);
-    const verdict = await engine.settle(read, replan, ({ cells }) => spooledSource(cells));
+    const verdict = await engine.settle(read, access);
     if (relay === undefined) {
       if ("layout" in verdict) return { ...read, layout: verdict.layout };
       round = verdict;

@@ -32,6 +32,8 @@ export interface Placement {
   readonly firstRow: number;
   readonly firstLine: number;
   readonly rows: number;
+  /** What to add to its own numbers of blocks. */
+  readonly blocksBefore: number;
 }
 
 /** A cell that differs, unless its column's dates may still be written in one of `orders`. */
@@ -76,16 +78,23 @@ interface CheckedColumn extends StoredColumn {
 
 export class TableChecker implements Checker {
   private readonly columns: readonly StoredColumn[];
+  private readonly restoresNuls: boolean;
   private current: { task: Task; source: SourceRows; checks: readonly CheckedColumn[] } | undefined;
 
   constructor({ catalog }: StoredTable) {
     this.columns = catalog.stored;
+    this.restoresNuls = catalog.restoresNuls;
   }
 
   async begin(task: Task): Promise<void> {
     const source = new SourceRows(task);
     const checks = this.columns.map(({ column, node, index }, at) => {
-      const check = new ColumnCheck(required(task.columns[at], "a column"), column.type, source.rules);
+      const check = new ColumnCheck(
+        required(task.columns[at], "a column"),
+        column.type,
+        source.rules,
+        this.restoresNuls,
+      );
       return { column, node, index, check, skimmer: new Skimmer(check, source, index) };
     });
     this.current = { task, source, checks };
@@ -95,7 +104,7 @@ export class TableChecker implements Checker {
     return { contents: await required(this.current, "a task").source.read(piece), bytes: piece.bytes };
   }
 
-  async compare({ firstRow, firstLine, rows }: Placement): Promise<Comparison> {
+  async compare({ firstRow, firstLine, rows, blocksBefore }: Placement): Promise<Comparison> {
     const { task, source, checks } = required(this.current, "a task");
     const lineOf = (row: number): number => firstLine + source.rows.lineOf(row);
     const input = task.input === undefined ? {} : { input: task.input };
@@ -119,7 +128,8 @@ export class TableChecker implements Checker {
           row = skimmer.skim(stored, from, row, last);
           if (row === last) break;
           const { value, isValid } = valueAt(check.type, stored, row - from, index);
-          const [text, { orders }] = [source.text(row, check.column.position), check];
+          const { orders, column: own } = check;
+          const text = own.numbersBlocks ? String(blocksBefore + source.blockOf(row)) : source.text(row, own.position);
           const matches = isValid && check.matches(value, text, { line: lineOf(row), ...input });
           if (!matches || check.orders.length < orders.length) {
             const message = `column ${excerpt(named.name)} is ${contrast(text, String(value))} at index ${firstRow + row}`;

@@ -6,7 +6,7 @@ import { MAX_ROW_BYTES } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import { counted } from "../../core/job/text.ts";
 import type { Sniffed } from "../../core/parsing.ts";
-import { describeRowError, quoteOf } from "../../core/parsing.ts";
+import { type BlockCount, countBlocks, describeRowError, quoteOf } from "../../core/parsing.ts";
 import type { Checker, Comparison, Task } from "./checker.ts";
 import type { Findings } from "./findings.ts";
 import type { Piece } from "./source/pieces.ts";
@@ -15,6 +15,7 @@ import type { Piece } from "./source/pieces.ts";
 interface Position {
   readonly row: number;
   readonly line: number;
+  readonly blocks: BlockCount;
   /** Text before it that is not yet part of a whole row. */
   readonly held: readonly Uint8Array[];
   /** How much of `held` was found to hold no row's end. */
@@ -33,6 +34,8 @@ export interface TextComparison {
   readonly task: Task;
   readonly sniffed: Sniffed;
   readonly findings: Findings;
+  /** In a merge, those of the inputs before it. */
+  readonly earlierBlocks: number;
 }
 
 const SHOWN_BYTES = 1000;
@@ -81,8 +84,10 @@ async function confirm(
   const rows = Math.min(contents.rows, limit - row);
   const rest = bytes.subarray(contents.bytes);
   const isLimited = row + rows === limit;
+  const { before: blocksBefore, ...blocks } = countBlocks(position.blocks, contents);
   return {
     next: {
+      blocks,
       row: row + rows,
       line: line + contents.lines,
       held: rest.length > 0 ? [rest] : [],
@@ -90,7 +95,7 @@ async function confirm(
       isOver: isLimited || contents.rowError !== undefined || row + rows > task.endRow,
     },
     async compare() {
-      const comparison = await checker.compare({ firstRow: row, firstLine: line, rows });
+      const comparison = await checker.compare({ firstRow: row, firstLine: line, rows, blocksBefore });
       const own = isLimited ? undefined : contents.rowError;
       const rowError = comparison.rowError ?? (own && { ...own, line: line + own.line });
       return { ...comparison, ...(rowError && { rowError }) };
@@ -98,16 +103,20 @@ async function confirm(
   };
 }
 
-/** Throws the first difference. Waits for its threads before it returns or throws. */
+/** Throws the first difference, or returns how many blocks there are so far. Waits for its threads before it returns or throws. */
 export async function compareText(
   pieces: AsyncIterable<Piece>,
   checkers: readonly Checker[],
   comparing: TextComparison,
-): Promise<void> {
-  const { task, sniffed, findings } = comparing;
+): Promise<number> {
+  const { task, sniffed, findings, earlierBlocks } = comparing;
   const { firstRow } = task;
-  if (rowLimit(task) <= firstRow) return checkCount(firstRow, task);
-  const first: Position = { row: firstRow, line: sniffed.dataLine, held: [], triedBytes: 0, isOver: false };
+  if (rowLimit(task) <= firstRow) {
+    checkCount(firstRow, task);
+    return earlierBlocks;
+  }
+  const blocks = { blocks: earlierBlocks, isOpen: false };
+  const first: Position = { row: firstRow, line: sniffed.dataLine, blocks, held: [], triedBytes: 0, isOver: false };
   let [position, reached, count] = [Promise.resolve(first), first, 0];
   const started: Promise<{ next: Position; comparison: Comparison | undefined }>[] = [];
 
@@ -143,6 +152,8 @@ export async function compareText(
     await Promise.allSettled(started);
   }
   checkCount(reached.row, task);
+  findings.endInput();
+  return reached.blocks.blocks;
 }
 
 async function* untilError<Item>(items: AsyncIterable<Item>, onError: (error: unknown) => void): AsyncGenerator<Item> {

@@ -21,16 +21,17 @@ export class ColumnCheck {
   readonly column: Column;
   readonly type: ColumnType;
   readonly facts: FactGatherer;
-  /** Whether a NUL is stored as it is, and not as its symbol. */
+  /** Whether a NUL is read back as it is, and not as its symbol. */
   readonly keepsNul: boolean;
   /** The orders of day and month that have suited every cell so far. */
   orders: readonly DateOrder[];
   private readonly rules: ValueRules;
 
-  constructor(column: Column, type: ColumnType, rules: ValueRules) {
+  /** @param restoresNuls whether the output says which character stands for a NUL, as one of version 0.1.0 does not */
+  constructor(column: Column, type: ColumnType, rules: ValueRules, restoresNuls: boolean) {
     this.column = column;
     this.type = type;
-    this.keepsNul = column.strings === "packed" && type === "text";
+    this.keepsNul = restoresNuls || (column.strings === "packed" && type === "text");
     this.rules = rules;
     this.orders = ordersFor(rules.dateOrder);
     this.facts = new FactGatherer(rules.decimal);
@@ -56,7 +57,7 @@ export class ColumnCheck {
     if (readCell(text, this.rules).traits === GAP) return stored === "";
     const kept = readTime(stored, "dmy");
     this.orders = this.orders.filter((order) => {
-      const time = readTime(text, order);
+      const time = readTime(text, order, this.rules.century);
       return time !== undefined && isDeepStrictEqual(time, kept);
     });
     return this.orders.length > 0;

@@ -1,19 +1,21 @@
 // Joins what the threads found in a table's pieces. They must be added in the order of the rows.
 
-import { lossWarnings } from "../../core/engine/index.ts";
+import { describeLoss, lossWarnings } from "../../core/engine/index.ts";
+import { isText } from "../../core/job/column-types.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
-import type { Failure } from "../../core/job/errors.ts";
+import { ConversionError, type Failure } from "../../core/job/errors.ts";
 import type { Settings } from "../../core/job/settings.ts";
+import { excerpt } from "../../core/job/text.ts";
 import type { ColumnFacts, DateOrder, JudgedColumn } from "../../core/parsing.ts";
-import { joinTraits, lossesIn } from "../../core/parsing.ts";
+import { isOneStyle, joinTraits, lossAsNumbers, lossesIn, MEASURED } from "../../core/parsing.ts";
 import type { Comparison } from "./checker.ts";
 
 function joinFacts(earlier: ColumnFacts, later: ColumnFacts): ColumnFacts {
   return {
     traits: joinTraits(earlier.traits, later.traits),
     details: earlier.details | later.details,
-    shapes: earlier.shapes | later.shapes,
-    closingZeroShapes: earlier.closingZeroShapes | later.closingZeroShapes,
+    spellings: earlier.spellings | later.spellings,
+    hasMixedStyles: earlier.hasMixedStyles || !isOneStyle(earlier.spellings | later.spellings),
     examples: [...earlier.examples, ...later.examples.filter(({ detail }) => detail & ~earlier.details)],
   };
 }
@@ -38,11 +40,22 @@ export class Findings {
     return undefined;
   }
 
-  /** What the cells say that their stored values do not. */
+  /** Call it after each input, since the style of each is judged by itself. */
+  endInput(): void {
+    for (const [column, facts] of this.facts)
+      this.facts.set(column, { ...facts, spellings: facts.spellings & MEASURED });
+  }
+
+  /** Returns what the types that were asked for have lost. Throws if a type that was inferred has lost anything. */
   losses(columns: readonly Pick<JudgedColumn, "column" | "type">[], settings: Settings): Finding[] {
     const judged = columns.flatMap(({ column, type }, index) => {
       const facts = this.facts.get(index);
-      return facts ? [{ column, type, facts, losses: lossesIn(column, type, facts, settings) }] : [];
+      if (facts === undefined || isText(type)) return [];
+      const loss = column.requestedType === undefined ? lossAsNumbers(facts) : undefined;
+      if (loss === undefined) return [{ column, type, facts, losses: lossesIn(column, type, facts) }];
+      const { cell, words } = describeLoss(loss, facts);
+      const message = `column ${excerpt(column.name)} is stored as ${type}, but ${words}; convert the source again`;
+      throw new ConversionError("input", message, cell?.line);
     });
     return lossWarnings(judged, settings);
   }

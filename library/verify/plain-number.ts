@@ -64,7 +64,7 @@ export class PlainNumber {
   excess = 0;
   /** Whether the float surely gives back the digits of a number that is no integer. */
   keepsDigits = true;
-  /** A key for the spelling: cells with the same key give a `FactGatherer` the same facts. Bare digits give 0. */
+  /** A key for the spelling: cells with the same key give a `FactGatherer` the same facts. A bare zero gives 0. */
   spelling = 0;
   private readonly decimal: number | undefined;
   private readonly nullValues: readonly number[];
@@ -130,7 +130,8 @@ export class PlainNumber {
       power = isNegative ? power - exponent : power + exponent;
       spelling |= isSigned ? 64 : 128;
     }
-    this.spelling = this.isInteger && sign === 0 ? 0 : spelling | (whole << 8) | (places << 14);
+    const nonZero = digits === 0 ? 0 : 1 << 20;
+    this.spelling = nonZero | (this.isInteger ? spelling : spelling | (whole << 8) | (places << 14));
 
     if (digits < SAFE_DIGITS && Math.abs(power) <= MAX_EXACT_POWER) {
       this.float = power < 0 ? digits / tenTo(0 - power) : digits * tenTo(power);

@@ -3,7 +3,7 @@
 
 import { TYPES, type TypeDefinition } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
-import { holdsMeasurements, ROUNDED } from "../../core/parsing.ts";
+import { MEASURED, ROUNDED } from "../../core/parsing.ts";
 import type { TextCells } from "../reader/table.ts";
 import type { ColumnCheck } from "./compare.ts";
 import type { SourceRows } from "./source/rows.ts";
@@ -73,7 +73,7 @@ export class Skimmer {
       return;
     }
     this.mayRound ||= (facts.details & ROUNDED) !== 0;
-    this.knowsAllSpellings = holdsMeasurements(facts);
+    this.knowsAllSpellings = (facts.spellings & MEASURED) !== 0;
     if (this.knowsAllSpellings) this.spellings = undefined;
     else if (number.read(bytes, 0, bytes.length)) this.spellings = (this.spellings ?? new Set()).add(number.spelling);
   }

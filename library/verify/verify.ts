@@ -19,6 +19,7 @@ import {
   schemaOf,
   sniff,
   withoutFooter,
+  withoutMark,
 } from "../../core/parsing.ts";
 import { unpack } from "../../core/unpacking.ts";
 import { describeDialect } from "../describe-dialect.ts";
@@ -56,6 +57,7 @@ function pinned(settings: Settings, { dialect }: TableSource): Settings {
     skipLines: skippedLines,
     headerLines: header ? (dialect.headerLines ?? 1) : undefined,
     ...(dialect.footerLines === undefined && { skipFooter: 0 }),
+    ...(!dialect.closingEmptyRows && { skipEmptyRows: settings.skipEmptyRows ?? false }),
   };
   const all = { ...settings, delimiter, quotes, escapes, skipInitialSpace, header, encoding, ...around };
   // A later release may have recorded a setting that this one does not know. If it changed a cell, that cell will
@@ -71,12 +73,12 @@ async function sniffAsRecorded(
   settings: Settings,
   { dialect }: TableSource,
 ): Promise<Sniffed> {
-  const { trailingDelimiter, skippedHeaders, skippedMarks } = dialect;
+  const { trailingDelimiter, skippedHeaders, skippedMarks, keepsDoubtfulPairs = false } = dialect;
   const corrections = trailingDelimiter ? {} : { lastColumn: { file, line: 0 } };
   const { syntax, repeats, ...sniffed } = await sniff(readHead, file, settings, corrections);
   return {
     ...sniffed,
-    syntax: { ...syntax, keepsMarks: skippedMarks === undefined },
+    syntax: { ...syntax, keepsMarks: skippedMarks === undefined, keepsDoubtfulPairs },
     ...(repeats && { repeats: { ...repeats, areSkipped: skippedHeaders !== undefined } }),
   };
 }
@@ -97,7 +99,8 @@ function matchColumns(table: Table, source: Sniffed, settings: Settings): Column
   const byPosition = new Map(schema.columns.map((column) => [column.position + 1, column]));
   return table.columns.map(({ name, sourceName, sourcePosition }) => {
     const own = byPosition.get(sourcePosition);
-    const names = [own?.name, own?.sourceName];
+    // An output of version 0.1.0 has its first name without a `#` that opens it.
+    const names = [own?.name, own?.sourceName].flatMap((each) => (each === undefined ? [] : [each, withoutMark(each)]));
     const isNamedAlike = names.includes(name) || (sourceName !== undefined && names.includes(sourceName));
     if (own && isNamedAlike) return required(columns[own.index], "a column");
     throw new ConversionError(
@@ -125,6 +128,8 @@ interface Shared {
 interface Compared {
   readonly sniffed: Sniffed;
   readonly columns: readonly Column[];
+  /** How many blocks there are up to its end. */
+  readonly blocks: number;
 }
 
 /**
@@ -136,6 +141,7 @@ async function compareSource(
   source: TableSource,
   input: OpenInput,
   first: Sniffed | undefined,
+  earlierBlocks: number,
 ): Promise<Compared | undefined> {
   const settings = pinned(table.settings, source);
   const readHead = headOf(engineInput(input));
@@ -150,8 +156,8 @@ async function compareSource(
     ...(table.sources.length > 1 && { input: source.name }),
   };
   const text = withoutFooter(unpack(input.source, input.byteFormat, CHUNK_BYTES), sniffed);
-  await compareText(piecesOf(text, sniffed, pieceBytes), checkers, { task, sniffed, findings });
-  return { sniffed, columns };
+  const comparing = { task, sniffed, findings, earlierBlocks };
+  return { sniffed, columns, blocks: await compareText(piecesOf(text, sniffed, pieceBytes), checkers, comparing) };
 }
 
 /** Describes the choices that `verify` copies from the conversion, and so cannot check. */
@@ -206,12 +212,14 @@ export async function verifyOutput(
     let first: Compared | undefined;
     const compareAll = async (inputs: readonly OpenInput[]): Promise<void> => {
       checkCounts(table, inputs.length, output);
+      let blocks = 0;
       for (const [index, input] of inputs.entries()) {
         const source = required(sources[index], "a source");
-        const compared = await compareSource(shared, source, input, first?.sniffed).catch((error) => {
+        const compared = await compareSource(shared, source, input, first?.sniffed, blocks).catch((error) => {
           throw about(describeSource(input.report), error, true);
         });
         first ??= compared;
+        blocks = compared?.blocks ?? blocks;
       }
     };
     const found = await find(table);

@@ -3,17 +3,18 @@
 import type { FedDataset } from "../../encodings/encoding.ts";
 import { ENCODINGS, writerOf } from "../../encodings/index.ts";
 import type { Names, Node, Structure } from "../../hdf5/structure.ts";
-import { diagnosticOf, messagesOf } from "../../job/diagnostics.ts";
+import { NUL_SYMBOL } from "../../input/names.ts";
+import { diagnosticOf, type Finding, messagesOf } from "../../job/diagnostics.ts";
 import type { TableReport } from "../../job/report.ts";
 import type { Matrix } from "../../kernel/request.ts";
 import { total } from "../settle/confirmed.ts";
 import type { Settled } from "../settle/settled.ts";
 import { dialectOf } from "../settle/settled.ts";
-import { findingsAbout } from "../warnings/warnings.ts";
 import { isFed } from "./arrangement.ts";
 import { chunking } from "./chunking.ts";
 import { arrange } from "./datasets.ts";
 import { checkNoNuls } from "./records.ts";
+import { skippedLinesAttribute } from "./skipped-lines.ts";
 
 export interface ShardId {
   readonly table: number;
@@ -48,12 +49,14 @@ function sourcesOf({ plan, confirmed }: Settled) {
   let firstRow = 0;
   return plan.tables.map((table, index) => {
     const own = confirmed[index] ?? [];
+    const rejectedRows = total(own, "skippedRows");
     const source = {
       name: table.name,
       bytes: table.bytes,
       ...(table.fingerprint !== undefined && { fingerprint: table.fingerprint }),
       firstRow,
       rows: total(own, "rows"),
+      ...(rejectedRows > 0 && { rejectedRows }),
       dialect: dialectOf(table, own),
     };
     firstRow += source.rows;
@@ -61,7 +64,7 @@ function sourcesOf({ plan, confirmed }: Settled) {
   });
 }
 
-export function layOut(settled: Settled, runId?: string): Layout {
+export function layOut(settled: Settled, findings: readonly Finding[], runId?: string): Layout {
   const { plan, schema } = settled;
   const { columns } = schema;
   const confirmed = settled.confirmed.flatMap((own, table) => own.map((shard) => ({ ...shard, table })));
@@ -84,6 +87,8 @@ export function layOut(settled: Settled, runId?: string): Layout {
       "source-columns": { int32: columns.map(({ position }) => position + 1) },
       sources: JSON.stringify(sources),
       settings: JSON.stringify(plan.settings),
+      ...skippedLinesAttribute(plan.tables),
+      ...(total(confirmed, "nuls") > 0 && { nul_symbol: plan.nulSymbol ?? NUL_SYMBOL }),
       ...(runId !== undefined && { run_id: runId }),
     },
     nodes: nodes.map((node) => (isFed(node) ? chunked(node) : node)),
@@ -105,7 +110,7 @@ export function layOut(settled: Settled, runId?: string): Layout {
       dialect,
       skippedRows: total(confirmed, "skippedRows"),
       paddedRows: total(confirmed, "paddedRows"),
-      ...messagesOf(findingsAbout(settled).map(diagnosticOf)),
+      ...messagesOf(findings.map(diagnosticOf)),
     },
   };
 }

@@ -2,6 +2,7 @@ import { ENCODINGS, encodingOf } from "../../encodings/index.ts";
 import { KiB } from "../../job/limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import { headerLinesBytes } from "./header-lines.ts";
+import { skippedLinesAttribute } from "./skipped-lines.ts";
 
 /** Estimates for the skeleton's size. Too low an estimate costs a second conversion, so they are generous. */
 const SKELETON = {
@@ -28,7 +29,7 @@ export function skeletonRoom(plan: Plan): number {
     return sum + skeletonBytes + SKELETON.copiesOfName * Buffer.byteLength(name + sourceName);
   }, 0);
   const attributes =
-    Buffer.byteLength(JSON.stringify([settings, tables.map(({ name }) => name)])) +
+    Buffer.byteLength(JSON.stringify([settings, tables.map(({ name }) => name), skippedLinesAttribute(tables)])) +
     SKELETON.bytesPerSource * tables.length +
     headerLinesBytes(columns);
   return Math.ceil((SKELETON.baseBytes + nodeBytes + attributes) / PAGE_BYTES) * PAGE_BYTES;

@@ -5,7 +5,7 @@ import { firstBytes } from "../../input/bytes/unpack.ts";
 import { type Corrections, withCorrection } from "../../input/rows/corrections.ts";
 import { CR, LF } from "../../input/rows/syntax.ts";
 import { type Sniffed, sniff } from "../../input/sniff/sniff.ts";
-import { reachOf } from "../../input/sniff/surroundings/footer.ts";
+import { emptyRunOf, reachOf } from "../../input/sniff/surroundings/footer.ts";
 import { ConversionError } from "../../job/errors.ts";
 import { KiB, MAX_ROW_BYTES } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
@@ -99,7 +99,7 @@ async function readMargin(text: InOrder, { footerRule }: Sniffed): Promise<void>
   const end = text.position + reachOf(footerRule);
   for (let isBlank = true; !text.hasEnded && (isBlank || text.position <= end); ) {
     const piece = await slice(text, text.position, text.position + MARGIN_BYTES);
-    isBlank = piece.every((byte) => byte === LF || byte === CR);
+    isBlank = emptyRunOf(piece, footerRule) === piece.length || piece.every((byte) => byte === LF || byte === CR);
   }
 }
 

@@ -7,7 +7,8 @@ import { type Corrections, joinCorrections, withCorrection } from "../../input/r
 import { hasHeaderInEveryPart, isEmptyFile, modelOf, sniffLike } from "../../input/sniff/alike.ts";
 import { judgeHeader } from "../../input/sniff/header/header.ts";
 import { type ReadHead, type Sniffed, sniff } from "../../input/sniff/sniff.ts";
-import { act, give, worded } from "../../job/advice.ts";
+import { LineRoom } from "../../input/sniff/surroundings/skipped-lines.ts";
+import { act, give, Refusal, worded } from "../../job/advice.ts";
 import { finding, present } from "../../job/diagnostics.ts";
 import { ConversionError } from "../../job/errors.ts";
 import type { Settings } from "../../job/settings.ts";
@@ -33,7 +34,9 @@ const SAMPLED_PARTS = 16;
 /** In a merge, puts the file's name in front of an error's message. */
 export function about(name: string, error: unknown, isMerge: boolean): unknown {
   if (!isMerge || !(error instanceof ConversionError)) return error;
-  return new ConversionError(error.kind, `${printable(name)}: ${error.message}`, error.line, error.remedies);
+  const message = `${printable(name)}: ${error.message}`;
+  if (error instanceof Refusal) return Object.assign(error, { message, source: name });
+  return new ConversionError(error.kind, message, error.line, error.remedies);
 }
 
 const openingCells = ({ names, firstRows }: Sniffed): readonly string[] => names ?? firstRows[0] ?? [];
@@ -123,7 +126,7 @@ function withHeaderMessages({ sniffed }: SniffedPart, parts: readonly SniffedPar
   const unlike = parts.filter(
     ({ sniffed: own }) => own.names && !isDeepStrictEqual(own.headerLines, sniffed.headerLines),
   );
-  const lost = `its header lines are the ones kept, but they differ in ${listed(unlike.map(({ name }) => name))}`;
+  const lost = `its header lines are the ones that the columns get, but they differ in ${listed(unlike.map(({ name }) => name))}`;
   const findings = present([
     ...sniffed.findings,
     lacking.length > 0 && finding("shared-header", note),
@@ -131,6 +134,13 @@ function withHeaderMessages({ sniffed }: SniffedPart, parts: readonly SniffedPar
     unlike.length > 0 && finding("header-lines-differ", lost, [act`convert such parts apart if their units differ`]),
   ]);
   return { ...sniffed, findings };
+}
+
+/** The columns get the first part's header lines, so those of another part, where they differ, are kept as lines. */
+function withOwnHeaderLinesKept(own: Sniffed, first: Sniffed): Sniffed {
+  if (isDeepStrictEqual(own.headerLines, first.headerLines) || own.headerLines.length === 0) return own;
+  const lines = own.headerLines.map((cells, at) => [own.skippedLines + 2 + at, cells.join("\t")] as const);
+  return { ...own, keptLines: [...own.keptLines, ...lines] };
 }
 
 /** The parts up to the first that has more than one line, less the empty ones. */
@@ -159,7 +169,8 @@ export async function sniffParts(
 ): Promise<Sniffed[]> {
   const parts = files.map((file) => ({ ...file, corrections }));
   const [only, second] = parts;
-  if (only && !second) return [await sniff(only.readHead, only.name, settings, corrections)];
+  const room = new LineRoom();
+  if (only && !second) return [room.fit(await sniff(only.readHead, only.name, settings, corrections))];
   const leading = await leadingParts(parts, settings);
   const [opening, last] = [leading[0], leading.at(-1)];
   if (opening === undefined || last === undefined)
@@ -183,9 +194,9 @@ export async function sniffParts(
     const shown = correctionsAfter(first, own);
     if (Object.keys(shown).length > Object.keys(corrections).length) return sniffParts(files, settings, shown);
     checkSameColumns(first, own, settings);
-    all.push(own);
+    all.push({ ...own, sniffed: room.fit(withOwnHeaderLinesKept(own.sniffed, first.sniffed)) });
   }
-  return all.map((part) => (part === first ? withHeaderMessages(first, all) : part.sniffed));
+  return all.map((part, index) => (index === firstAt ? withHeaderMessages(part, all) : part.sniffed));
 }
 
 /** The indexes of the parts to sample for types: every one of a few, or some from all over a long merge. */

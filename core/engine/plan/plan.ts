@@ -11,7 +11,7 @@ import { KiB, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Settings } from "../../job/settings.ts";
 import { bufferSource, type Source, section, slice } from "../../job/source.ts";
-import type { Range, ReadRequest } from "../../kernel/request.ts";
+import type { Range, ReadRequest, ReadTable } from "../../kernel/request.ts";
 import type { SchemaRequest } from "../../schema/decide.ts";
 import { chooseTypes, schemaOf } from "../../schema/decide.ts";
 import { withImpliedMatrix } from "../../schema/implied-matrix.ts";
@@ -43,7 +43,7 @@ export interface Input {
   readonly text: Source | (() => AsyncIterable<Buffer>);
 }
 
-export interface InputTable extends Sniffed, Omit<Input, "text"> {
+export interface InputTable extends ReadTable, Omit<Input, "text"> {
   /** A streamed table has no ranges until it has been read: its reader cuts them, at rows' edges. */
   readonly isStreamed: boolean;
   /** Where its last row ends. */
@@ -168,9 +168,14 @@ export async function makePlan(
   }
   const facts = joinFacts(
     columns.length,
-    samples.flatMap(({ reports }) => reports),
+    samples.map(({ reports }) => reports),
   );
-  const asked = { ...request, mayBePair: sniffed.every((table) => mayBePair(table, settings)) };
+  const marks = {
+    hasSemicolons: sniffed.every(({ syntax }) => syntax.delimiter === ";"),
+    hasDecimalCommas: sniffed.some(({ hints }) => hints.hasDecimalCommas),
+    hasNumberLists: sniffed.some(({ hints }) => hints.hasNumberLists),
+  };
+  const asked = { ...request, marks, mayBePair: sniffed.every((table) => mayBePair(table, settings)) };
   const kept = storageFor(asked, chooseTypes(asked, facts), facts);
   const growth = Math.max(...samples.map((sample) => sample.growthWith(kept.storage)));
 

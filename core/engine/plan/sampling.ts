@@ -4,7 +4,7 @@ import { TYPES } from "../../job/column-types.ts";
 import { KiB, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
-import { AS_BYTES, AS_REFERENCE } from "../../kernel/assembly/codes.ts";
+import { AS_BYTES, AS_INTEGER, AS_REFERENCE } from "../../kernel/assembly/codes.ts";
 import { readRange } from "../../kernel/range.ts";
 import type { Range, RangeReport, ReadRequest, Sink } from "../../kernel/request.ts";
 import { bytesPerRow, isBytes } from "../../kernel/row-groups.ts";
@@ -45,7 +45,7 @@ function placesIn(start: number, size: number): Range[] {
  * text, unless it is times, whose order of day and month must be proposed.
  */
 function withoutTypeErrors({ requestedType, ...column }: Column): Column {
-  if (requestedType === undefined || requestedType === "number") return column;
+  if (requestedType === undefined || requestedType === "number" || column.numbersBlocks) return column;
   return TYPES[requestedType].kind === "time"
     ? { ...column, compacts: { type: true, text: false } }
     : { ...column, requestedType: "text" };
@@ -54,7 +54,7 @@ function withoutTypeErrors({ requestedType, ...column }: Column): Column {
 export async function sampleCells(source: Source, request: Omit<ReadRequest, "storage">): Promise<Sample> {
   const { columns, table } = request;
   const lenient = columns.map(withoutTypeErrors);
-  const storage = columns.map(() => AS_BYTES);
+  const storage = columns.map(({ numbersBlocks }) => (numbersBlocks ? AS_INTEGER : AS_BYTES));
   const maxRowBytes = Math.min(request.maxRowBytes, LONGEST_SAMPLED_ROW);
   const places: { report: RangeReport; rows: number; read: number; textBytes: readonly number[] }[] = [];
   for (const range of placesIn(table.dataStart, source.size)) {

@@ -43,7 +43,7 @@ export function followChain(
     if (report.rowError)
       error ??= describeRowError(
         { ...report.rowError, line: linesBefore + report.rowError.line },
-        { ...table, retype },
+        { ...table, retype, estimatedLines: Math.max(table.size, table.bytes) / table.hints.lineBytes },
       );
     if (report.stopped) break;
     confirmed.push({ range, report, linesBefore });

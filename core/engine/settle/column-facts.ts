@@ -1,22 +1,43 @@
 // Joins what shards found about each column into facts about the whole table.
 
+import { SEVERAL_TOKENS, SPELLING_DETAILS } from "../../input/cells/details.ts";
 import { joinTraits } from "../../input/cells/inference.ts";
+import { isOneStyle } from "../../input/cells/style.ts";
 import { required } from "../../job/required.ts";
 import { type ColumnTally, joinTally } from "../../kernel/column-tallies.ts";
 import type { RangeReport } from "../../kernel/request.ts";
 import type { PlacedExample, TableColumnFacts } from "../../schema/facts.ts";
 import type { ConfirmedShard } from "./confirmed.ts";
 
-/** @param examples by column; a sample needs none */
+/** Returns a function that says whether a column's numbers are written in several styles within one input. */
+function mixedStylesIn(reports: readonly RangeReport[], columns: number): (column: number) => boolean {
+  const spellings = joinTally(
+    "spellings",
+    reports.map(({ tallies }) => tallies),
+    columns,
+  );
+  return (column) => !isOneStyle(spellings(column));
+}
+
+/**
+ * @param byInput the reports of each input's shards
+ * @param examples by column; a sample needs none
+ */
 export function joinFacts(
   columns: number,
-  reports: readonly RangeReport[],
+  byInput: readonly (readonly RangeReport[])[],
   examples: ReadonlyMap<number, readonly PlacedExample[]> = new Map(),
 ): TableColumnFacts[] {
+  const reports = byInput.flat();
+  const mixed = new Uint8Array(columns);
+  for (const own of byInput) {
+    const isMixed = mixedStylesIn(own, columns);
+    for (let column = 0; column < columns; column++) if (isMixed(column)) mixed[column] = 1;
+  }
   const shards = reports.map(({ tallies }) => tallies);
   const joined = (name: ColumnTally): ((column: number) => number) => joinTally(name, shards, columns);
   const [traits, details] = [joined("traits"), joined("details")];
-  const [shapes, closingZeroShapes] = [joined("shapes"), joined("closingZeroShapes")];
+  const [spellings, strayToken, nonTimeToken] = [joined("spellings"), joined("strayToken"), joined("nonTimeToken")];
   const [gaps, strays, nearNumbers] = [joined("gaps"), joined("strays"), joined("nearNumbers")];
   const [nuls, finestUnit] = [joined("nuls"), joined("finestUnit")];
   const [greatest, mostNegative] = [joined("greatest"), joined("mostNegative")];
@@ -25,8 +46,10 @@ export function joinFacts(
   return Array.from({ length: columns }, (_, column) => ({
     traits: joinTraits(0, traits(column)),
     details: details(column),
-    shapes: shapes(column),
-    closingZeroShapes: closingZeroShapes(column),
+    spellings: spellings(column),
+    hasMixedStyles: mixed[column] === 1,
+    hasOneStray: strayToken(column) > SEVERAL_TOKENS,
+    hasOneNonTime: nonTimeToken(column) > SEVERAL_TOKENS,
     gaps: gaps(column),
     strays: strays(column),
     nearNumbers: nearNumbers(column),
@@ -47,6 +70,7 @@ function gapsIn({ tallies }: RangeReport, column: number): number {
 
 /** For each column, its first cell with each detail. `names` are the inputs', in the order of `confirmed`. */
 export function firstExamples(
+  columns: number,
   confirmed: readonly (readonly ConfirmedShard[])[],
   names: readonly string[],
 ): Map<number, PlacedExample[]> {
@@ -54,11 +78,19 @@ export function firstExamples(
   for (const [table, shards] of confirmed.entries()) {
     const input = names.length > 1 ? names[table] : undefined;
     const rows = shards.reduce((sum, { report }) => sum + report.rows, 0);
+    // The spelling of an input's numbers is worth showing only if that input mixes styles.
+    const isMixed = mixedStylesIn(
+      shards.map(({ report }) => report),
+      columns,
+    );
     let earlierRows = 0;
     for (const [index, { report, linesBefore }] of shards.entries()) {
       for (const { column, row, gapsBefore, line, detail, text } of report.examples) {
         const own = examples.get(column) ?? [];
-        const fresh = own.reduce((left, known) => left & ~known.detail, detail);
+        const fresh = own.reduce(
+          (left, known) => left & ~known.detail,
+          isMixed(column) ? detail : detail & ~SPELLING_DETAILS,
+        );
         if (fresh === 0) continue;
         const gaps = shards.slice(0, index).reduce((sum, earlier) => sum + gapsIn(earlier.report, column), gapsBefore);
         const rowsBefore = earlierRows + row;

@@ -12,10 +12,14 @@ import { total } from "./confirmed.ts";
 
 type Findings = readonly (Finding | false)[];
 
-function footerNotes({ lines, text, hasCtrlZ, hasStrayLf }: Footer): Findings {
+function footerNotes({ lines, text, isEmptyRows, hasCtrlZ, hasStrayLf }: Footer): Findings {
   const which = lines === 1 ? "line" : counted(lines, "line");
   return [
-    lines > 0 && finding("footer", `skipped the last ${which}, below the table (${excerpt(text, 40)})`),
+    isEmptyRows === true &&
+      finding("closing-empty-rows", `skipped the last ${which}, with nothing but delimiters`, [
+        give`${{ skipEmptyRows: false }} if those are rows`,
+      ]),
+    lines > 0 && !isEmptyRows && finding("footer", `skipped the last ${which}, below the table (${excerpt(text, 40)})`),
     hasCtrlZ && finding("closing-mark", "skipped the Ctrl-Z that closes the file"),
     hasStrayLf && finding("closing-mark", "skipped the LF that closes the file, whose lines end in CR"),
   ];
@@ -39,7 +43,7 @@ function gctWarnings({ gct, names, headerLines, footer }: InputTable, rows: numb
   const found = rows + headerLines.length - gct.sampleRows - (names ? 0 : 1);
   const difference = `the GCT declares ${counted(gct.rows, "row")}, but has ${Math.max(0, found)}`;
   const takeAsIs = give`${{ skipLines: gct.line }} to take the rows as they are`;
-  if (found + (footer ? footer.lines : 0) < gct.rows)
+  if (found + (footer && !footer.isEmptyRows ? footer.lines : 0) < gct.rows)
     throw refusal("input", `${difference}, so it may be cut short`, [act`fetch it again`, takeAsIs]);
   const { line } = gct;
   return [found > gct.rows && finding("row-count-differs", difference, [act`mend line ${line}`, takeAsIs], { line })];
@@ -54,10 +58,11 @@ function lastLineAfter({ dataLine, width, footer }: InputTable, confirmed: reado
   return footer.lines > 0 ? lastOfRows + footer.emptyLines + footer.lines : lastOfRows;
 }
 
-function secondHeaderWarning({ secondHeaderAt: line }: InputTable, lastLine: number): Finding | false {
+function secondHeaderWarning({ secondHeaderAt: line, dataLine }: InputTable, lastLine: number): Finding | false {
   if (line === undefined) return false;
   const advice = [
-    give`${skipFooterFrom(line, { lastLine })} to keep only the rows above`,
+    act`split the file there`,
+    skipFooterFrom(line, { lastLine, dataLine }, "to keep only the rows above"),
     give`${{ skipFooter: 0 }} to confirm`,
   ];
   const cause = `line ${line} looks like the header of a second table, but was kept as a row`;

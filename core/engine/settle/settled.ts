@@ -33,6 +33,7 @@ export function dialectOf(
     quotes: syntax.quotes !== "trial" ? syntax.quotes : rowsHaveQuotes || sampleHasQuotes ? "csv" : "none",
     ...(syntax.quoteChar !== undefined && { quoteChar: syntax.quoteChar }),
     escapes: syntax.escapes || "none",
+    ...(syntax.keepsDoubtfulPairs && { keepsDoubtfulPairs: true }),
     ...(syntax.skipsInitialSpace && { skipInitialSpace: true }),
     ...(syntax.hasTrailingDelimiter && { trailingDelimiter: true }),
     ...(skippedHeaders > 0 && { skippedHeaders }),
@@ -42,5 +43,6 @@ export function dialectOf(
     skippedLines,
     ...((hasRule || headerLines.length > 0) && { headerLines: 1 + (hasRule ? 1 : headerLines.length) }),
     ...(footer && footer.bytes > 0 && { footerLines: footer.lines }),
+    ...(footer?.isEmptyRows && { closingEmptyRows: true }),
   };
 }

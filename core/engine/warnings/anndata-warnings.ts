@@ -95,7 +95,12 @@ export function anndataWarnings(
     const all = [...samples, ...left].sort((a, b) => a.column.position - b.column.position);
     const [because, advice] = left.every(({ type }) => type === "int64")
       ? ["float64 would round its integers", give`${matrixOf(all, ":float64")} to allow that`]
-      : ["not all its cells are numbers", give`${matrixOf(all)}, with --null for any cell that means a missing number`];
+      : left.every(({ doubt }) => doubt === "codes" || doubt === "digits")
+        ? ["its numbers were kept as text", give`${matrixOf(all, ":float64")} to take them as numbers`]
+        : [
+            "not all its cells are numbers",
+            give`${matrixOf(all)}, with --null for any cell that means a missing number`,
+          ];
     warnings.push(
       aboutColumn("anndata-missing-column", left[0].column, `went into ${frame} and not X, since ${because}`, [
         advice,

@@ -1,9 +1,10 @@
 // What there is to say about columns of numbers: marks that can be read in two ways, and what a type loses.
 
-import type { ColumnFacts } from "../../input/cells/facts.ts";
+import { CLOSING_ZERO, CODE_LIKE, OTHER_FORM, ROUNDED } from "../../input/cells/details.ts";
+import type { ColumnFacts, Example } from "../../input/cells/facts.ts";
 import { exampleOf } from "../../input/cells/facts.ts";
-import { hasDecimalCommas, isDoubtful, isTooWide } from "../../input/cells/inference.ts";
-import { COMMA, POINT } from "../../input/cells/traits.ts";
+import { isTooWide, typeOf } from "../../input/cells/inference.ts";
+import { COMMA } from "../../input/cells/traits.ts";
 import type { Advice } from "../../job/advice.ts";
 import { act, give, worded } from "../../job/advice.ts";
 import type { DiagnosticCode } from "../../job/codes.ts";
@@ -11,76 +12,101 @@ import { isText, TYPES } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
 import type { JudgedColumn } from "../../schema/facts.ts";
-import { hasPairs } from "../../schema/losses.ts";
 import { retyped } from "../../schema/request.ts";
-import type { Loss } from "../../schema/schema.ts";
+import type { Doubt, Loss } from "../../schema/schema.ts";
 import { showExample, typeSetting } from "../../schema/wording.ts";
-import type { Plan } from "../plan/plan.ts";
 import { aboutColumn, aboutColumns, firstFew } from "./columns.ts";
 
-const WHICH_MARK = give`${{ decimal: "." }} or ${{ decimal: "," }} to say which is the decimal mark`;
+const WHICH_MARK = [
+  give`${{ decimal: "." }} if the point is the decimal mark`,
+  give`${{ decimal: "," }} if the comma is`,
+];
+
+/** Advice to give all these columns one type. */
+function typeForAll(columns: readonly JudgedColumn[], type: "text" | "float64"): Advice {
+  const types = Object.fromEntries(
+    columns.flatMap(({ column }) => Object.entries(typeSetting(column, type).types ?? {})),
+  );
+  return columns.length === 1 ? give`${{ types }}` : worded(`--type NAME=${type} for each`, { types });
+}
 
 /** About decimal marks and the marks that group thousands. */
-export function markFindings({ tables }: Plan, columns: readonly JudgedColumn[]): Finding[] {
-  const traits = columns.map(({ facts }) => facts.traits);
-  const hasCommas = hasDecimalCommas(traits);
+export function markFindings(columns: readonly JudgedColumn[]): Finding[] {
   const [texts, others] = [columns.filter(({ type }) => isText(type)), columns.filter(({ type }) => !isText(type))];
-  const mayGroupWithPoints = tables.some(({ syntax, hints }) => syntax.delimiter === ";" || hints.hasDecimalCommas);
-  // Beside decimal points, or lists such as `255,0,0`, a cell such as `0,35` may well be a list of two.
-  const commasMayList = traits.some((own) => own & POINT) || tables.some(({ hints }) => hints.hasNumberLists);
-  const tooWide = texts.filter(({ facts }) => isTooWide(facts.traits));
+  const doubting = (wanted: Doubt, among: readonly JudgedColumn[]) => among.filter(({ doubt }) => doubt === wanted);
+  const [lists, grouped] = [doubting("lists", texts), doubting("grouping", texts)];
+  const tooWide = texts.filter(({ facts, doubt }) => doubt === undefined && isTooWide(facts.traits));
   return [
     ...aboutColumns(
-      commasMayList ? "possible-lists" : "decimal-commas",
-      // Pairs have a warning of their own.
-      others.filter(({ facts }) => (facts.traits & COMMA) !== 0 && !hasPairs(facts)),
+      "decimal-commas",
+      others.filter(({ facts }) => (facts.traits & COMMA) !== 0),
       (names) => `commas in ${names} were read as decimal marks`,
       [give`${{ decimal: "." }} if they are not`, give`${{ decimal: "," }} to confirm`],
     ),
     ...aboutColumns(
+      "possible-lists",
+      lists,
+      (names) => `${names} stayed text, since a cell such as 1,3 may be a list`,
+      [give`${{ decimal: "," }} if the commas are decimal marks`, give`${typeForAll(lists, "text")} to confirm`],
+    ),
+    ...aboutColumns(
       "doubtful-grouping",
-      texts.filter(({ facts }) => isDoubtful(facts.traits, hasCommas)),
+      grouped,
       (names) => `${names} stayed text, since a point, comma or space in the numbers may group thousands`,
-      [WHICH_MARK],
+      WHICH_MARK,
     ),
     ...aboutColumns(
       "possible-grouping",
-      others.filter(({ facts }) => isDoubtful(facts.traits, hasCommas || mayGroupWithPoints)),
+      doubting("grouping", others),
       (names) => `in ${names}, a number such as 1.234 was read as a fraction, but its point may group thousands`,
-      [WHICH_MARK],
+      WHICH_MARK,
     ),
     ...aboutColumns(
       "integers-too-wide",
       tooWide,
       (names) => `${names} stayed text, since float64 would round some integers`,
-      [
-        worded("--type NAME=float64 to allow that", {
-          types: Object.fromEntries(tooWide.map(({ column }) => [column.name, "float64"])),
-        }),
-      ],
+      [give`${typeForAll(tooWide, "float64")} to allow that`],
     ),
   ];
 }
 
+/** A cell that shows what a column loses as numbers, and the words that say so. */
+export function describeLoss(loss: "codes" | "digits", facts: ColumnFacts): { cell?: Example; words: string } {
+  const details = loss === "digits" ? [ROUNDED] : [CODE_LIKE, CLOSING_ZERO, OTHER_FORM];
+  const [cell] = details.flatMap((detail) => exampleOf(facts, detail) ?? []);
+  const value = Number(cell?.text.replace(",", "."));
+  const what =
+    loss === "digits"
+      ? "has more digits than float64 keeps"
+      : `may be a code${Number.isNaN(value) ? "" : `, and as a number cannot be told from ${value}`}`;
+  return { ...(cell && { cell }), words: `${showExample(cell)} ${what}` };
+}
+
+/** About the columns that stayed text because numbers would not keep all that their cells say. */
+export function keptTextWarnings(columns: readonly JudgedColumn[]): Finding[] {
+  const warnings = columns.flatMap(({ column, type, facts, doubt }) => {
+    if (!isText(type) || (doubt !== "codes" && doubt !== "digits")) return [];
+    const { cell, words } = describeLoss(doubt, facts);
+    const asNumbers = typeSetting(column, typeOf(facts.traits, "number"));
+    const advice = [
+      give`${asNumbers} ${doubt === "codes" ? "if they are numbers" : "to round them"}`,
+      give`${typeSetting(column, "text")} to confirm`,
+    ];
+    const code = doubt === "codes" ? "possible-codes" : "too-many-digits";
+    return [[code, aboutColumn(code, column, `stayed text, since ${words}`, advice, cell)] as const];
+  });
+  return firstFew(warnings);
+}
+
 const LOSSES: Readonly<Record<Loss["kind"], readonly [code: DiagnosticCode, what: string]>> = {
   digits: ["digits-lost", "has more digits than float64 keeps"],
-  pair: ["possible-lists", "may be a pair of numbers, and loses its last 0 as a decimal"],
-  "closing zero": ["possible-codes", "may be a code, and as a number cannot be told from one without the last 0"],
-  plus: ["possible-codes", "may be a phone number, and loses its +"],
-  exponent: ["possible-codes", "may be a code, but was read as a power of ten"],
   underflow: ["became-zero", "became 0"],
   integer: ["integer-rounded", "became another integer"],
 };
 
-function adviceOnInferredType({ column, type, facts }: JudgedColumn<ColumnFacts>, settings: Settings): Advice[] {
-  if (column.matrix !== undefined) {
-    const confirm = worded("--matrix with :float64", ...retyped(column, "float64", settings));
-    return [act`leave the column out of --matrix and give it --type NAME=text`, act`end ${confirm} to confirm`];
-  }
-  const asText = typeSetting(column, "text");
-  return hasPairs(facts)
-    ? [give`${asText} or ${{ decimal: "." }} to keep the cells as written`, give`${{ decimal: "," }} to confirm`]
-    : [give`${asText} to keep the cells as written`, give`${typeSetting(column, type)} to confirm`];
+function adviceOnMatrix({ column }: JudgedColumn<ColumnFacts>, settings: Settings): Advice[] {
+  const confirm = worded("--matrix with :float64", ...retyped(column, "float64", settings));
+  return [act`leave the column out of --matrix`, act`end ${confirm} to confirm`];
 }
 
 function adviceOnRequestedType({ column, type }: JudgedColumn<ColumnFacts>, settings: Settings): Advice[] {
@@ -92,14 +118,14 @@ function adviceOnRequestedType({ column, type }: JudgedColumn<ColumnFacts>, sett
   return [give`${flag} if that matters`];
 }
 
+/** About what the types that were asked for lose. */
 export function lossWarnings(columns: readonly JudgedColumn<ColumnFacts>[], settings: Settings): Finding[] {
   const warnings = columns.flatMap((judged) => {
     const { column, type, facts, losses = [] } = judged;
-    const isInferred = (column.requestedType ?? "number") === "number";
     return losses.map(({ kind, detail }) => {
       const [[code, what], cell] = [LOSSES[kind], exampleOf(facts, detail)];
-      const text = `is stored as ${type}, ${isInferred ? "but" : "in which"} ${showExample(cell)} ${what}`;
-      const advice = (isInferred ? adviceOnInferredType : adviceOnRequestedType)(judged, settings);
+      const text = `is stored as ${type}, in which ${showExample(cell)} ${what}`;
+      const advice = (kind === "digits" ? adviceOnMatrix : adviceOnRequestedType)(judged, settings);
       return [kind, aboutColumn(code, column, text, advice, cell)] as const;
     });
   });

@@ -8,6 +8,7 @@ import { finding, present } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
 import { counted } from "../../job/text.ts";
 import type { InputTable } from "../plan/plan.ts";
+import { blocksIn } from "../settle/blocks.ts";
 import type { ConfirmedShard, Count } from "../settle/confirmed.ts";
 import { firstLine, total } from "../settle/confirmed.ts";
 
@@ -33,7 +34,7 @@ function escapesWarning(confirmed: readonly ConfirmedShard[]): Finding | false {
 }
 
 function quoteWarnings(table: InputTable, confirmed: readonly ConfirmedShard[], settings: Settings): Finding[] {
-  const { quotesAreData } = table.corrections;
+  const { quotesAreData, quotesJoinRows } = table.corrections;
   const wereOnTrial = quoteCorrectionsFor(table.syntax.delimiter, settings).includes("quotesAreData");
   const [quoted, wrapped] = [total(confirmed, "quoteCells"), total(confirmed, "wrappedCells")];
   const spanning = firstLine(confirmed, "firstSpanningLine");
@@ -47,6 +48,14 @@ function quoteWarnings(table: InputTable, confirmed: readonly ConfirmedShard[], 
         `quotes were kept as data because of ${placeOf(quotesAreData, table.name)}, although they wrap ${wrapped} of the ${quoted} cells that have any`,
         [give`${{ quotes: "csv" }} to remove them`, give`${{ quotes: "none" }} to confirm`],
         { line: table.quotesAreDataAt },
+      ),
+    quotesJoinRows?.file === table.name &&
+      wereOnTrial &&
+      finding(
+        "quotes-kept",
+        `quotes were kept as data, since the one on line ${quotesJoinRows.line} would join lines that can each be a row`,
+        [give`${{ quotes: "csv" }} if quotes wrap cells`, give`${{ quotes: "none" }} to confirm`],
+        { line: quotesJoinRows.line },
       ),
     spanning !== undefined &&
       total(confirmed, "raggedLines") === 0 &&
@@ -95,6 +104,22 @@ function joinFindings({ repeats }: InputTable, confirmed: readonly ConfirmedShar
   ]);
 }
 
+/** One empty line is a slip, and one after every row or before each repeat of the header separates nothing. */
+function blocksWarning(
+  confirmed: readonly ConfirmedShard[],
+  { blockColumn, skipEmptyRows }: Settings,
+): Finding | false {
+  if (blockColumn !== undefined || skipEmptyRows) return false;
+  const { blocks, secondLine: line } = blocksIn(confirmed);
+  const isGrouped = blocks > 2 + total(confirmed, "headerRepeats") && blocks < total(confirmed, "rows");
+  const cause = `empty lines part the rows into ${counted(blocks, "block")}, the second from line ${line} on, which no column shows`;
+  const advice = [
+    give`${{ blockColumn: "block" }} to number them`,
+    give`${{ skipEmptyRows: true }} if the empty lines mean nothing`,
+  ];
+  return isGrouped && finding("rows-in-blocks", cause, advice, { line });
+}
+
 export function rowFindings(table: InputTable, confirmed: readonly ConfirmedShard[], settings: Settings): Finding[] {
   const sum = (count: Count): number => total(confirmed, count);
   const [blank, skipped] = [firstLine(confirmed, "firstBlankLine"), firstLine(confirmed, "firstSkippedLine")];
@@ -105,14 +130,16 @@ export function rowFindings(table: InputTable, confirmed: readonly ConfirmedShar
     sum("nuls") > 0 &&
       finding(
         "nul-replaced",
-        `${counted(sum("nuls"), "NUL byte")} became ␀ (U+2400), since readers cut text at a NUL`,
-        [give`${{ strings: "packed" }} to keep them`],
+        `${counted(sum("nuls"), "NUL byte")} had to be stored as a symbol such as ␀, which only tsv2h5's own readers turn back`,
+        [give`${{ strings: "packed" }} to store the bytes themselves`],
       ),
+    blocksWarning(confirmed, settings),
     sum("blankRows") > 0 &&
+      settings.skipEmptyRows === undefined &&
       finding(
         "blank-rows",
         `kept ${counted(sum("blankRows"), "row")} of nothing but delimiters, the first on line ${blank}`,
-        [act`remove such empty rows if they are not data`],
+        [give`${{ skipEmptyRows: true }} if they are not data`, give`${{ skipEmptyRows: false }} to confirm`],
         { line: blank },
       ),
     sum("skippedRows") > 0 &&

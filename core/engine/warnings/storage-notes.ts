@@ -1,5 +1,7 @@
-// Where another layout would make the output smaller, or quicker to read.
+// Where another layout would make the output smaller, quicker to read, or right in more readers.
 
+import { NAN_AS_TEXT } from "../../input/cells/details.ts";
+import { exampleOf } from "../../input/cells/facts.ts";
 import { act, give, worded } from "../../job/advice.ts";
 import { TYPES } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
@@ -10,7 +12,9 @@ import { gzipLevelOf } from "../../job/settings.ts";
 import { counted, excerpt } from "../../job/text.ts";
 import type { JudgedColumn } from "../../schema/facts.ts";
 import type { Schema } from "../../schema/schema.ts";
+import { showExample } from "../../schema/wording.ts";
 import { canBeSparse } from "../layout/matrices.ts";
+import { aboutColumn, firstFew } from "./columns.ts";
 
 const WIDE_TABLE = 500;
 /** A smaller matrix takes too little room to be worth a note. */
@@ -19,7 +23,15 @@ const INDEX_BYTES = { ofNonZero: 4, ofRow: 8 };
 
 export function storageFindings(settings: Settings, columns: readonly JudgedColumn[]): Finding[] {
   const numbers = columns.filter(({ type }) => TYPES[type].kind === "integer" || TYPES[type].kind === "float").length;
+  const withNan = columns.flatMap(({ column, type, facts }) => {
+    const cell = type === "text" && facts.details & NAN_AS_TEXT ? exampleOf(facts, NAN_AS_TEXT) : undefined;
+    if (cell === undefined) return [];
+    const text = `has ${showExample(cell)}, which is stored as text, but which pandas.read_hdf gives as a missing value`;
+    const advice = [act`${worded("leave out --records", { records: false })} to have every reader give the word`];
+    return [["nan", aboutColumn("nan-as-text", column, text, advice, cell)] as const];
+  });
   return present([
+    ...firstFew(withNan),
     gzipLevelOf(settings) > 0 &&
       !settings.anndata &&
       columns.some(({ column, type }) => column.strings === "vlen" && type === "text") &&

@@ -7,11 +7,11 @@ import type { JudgedColumn } from "../../schema/facts.ts";
 import { total } from "../settle/confirmed.ts";
 import type { Settled } from "../settle/settled.ts";
 import { anndataWarnings } from "./anndata-warnings.ts";
-import { lossWarnings, markFindings } from "./number-warnings.ts";
+import { keptTextWarnings, lossWarnings, markFindings } from "./number-warnings.ts";
 import { rowFindings } from "./row-warnings.ts";
 import { sparseNotes, storageFindings } from "./storage-notes.ts";
 import { strayWarnings } from "./stray-warnings.ts";
-import { timeNotes } from "./time-notes.ts";
+import { timeFindings } from "./time-warnings.ts";
 
 export function findingsAbout({ plan, confirmed, facts, schema }: Settled): Finding[] {
   const { tables, settings } = plan;
@@ -20,11 +20,12 @@ export function findingsAbout({ plan, confirmed, facts, schema }: Settled): Find
   const judged = schema.columns
     .toSorted((a, b) => a.index - b.index)
     .map(
-      ({ index, cellType, losses }): JudgedColumn => ({
+      ({ index, cellType, losses, doubt }): JudgedColumn => ({
         column: required(plan.columns[index], "a plan's column"),
         type: cellType,
         facts: required(facts[index], "a column's facts"),
         losses,
+        doubt,
       }),
     );
   return [
@@ -32,12 +33,13 @@ export function findingsAbout({ plan, confirmed, facts, schema }: Settled): Find
       const own = [...table.findings, ...rowFindings(table, confirmed[index] ?? [], settings)];
       return tables.length > 1 ? fromSource(table.name, own) : own;
     }),
-    ...markFindings(plan, judged),
+    ...markFindings(judged),
+    ...keptTextWarnings(judged),
     ...storageFindings(settings, judged),
     ...lossWarnings(judged, settings),
     ...strayWarnings(plan, judged, rows),
     ...anndataWarnings(plan, judged, schema, rows),
-    ...timeNotes(judged),
+    ...timeFindings(judged, settings),
     ...sparseNotes(schema, rows, settings),
   ];
 }

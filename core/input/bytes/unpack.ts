@@ -39,6 +39,11 @@ export async function firstBytes(chunks: AsyncIterable<Buffer>, length: number):
 
 const loadEncodings = () => import("@exodus/bytes/encoding.js");
 
+/** Short text in an encoding that reads any bytes. */
+export async function decoded(bytes: Buffer, encoding: string): Promise<string> {
+  return new (await loadEncodings()).TextDecoder(encoding).decode(bytes);
+}
+
 /** The canonical name of the encoding that the settings give. */
 export async function characterEncodingOf({ encoding = "utf-8" }: Settings): Promise<string> {
   const name = encoding === "utf-8" ? encoding : (await loadEncodings()).normalizeEncoding(encoding);

@@ -26,16 +26,18 @@ export interface ValueRules {
   readonly nullValues: readonly CellValue[];
   readonly decimal: "." | "," | undefined;
   readonly dateOrder?: DateOrder | undefined;
+  readonly century?: number | undefined;
 }
 
-export function valueRules({ nulls = [], decimal, dateOrder }: Settings): ValueRules {
-  const tokens = nulls.map(withoutSpaces);
+export function valueRules({ nulls = [], decimal, dateOrder, century }: Settings): ValueRules {
+  const tokens = nulls.map(withoutPadding);
   const withoutNulls = { nulls: new Set<string>(), nullValues: [], decimal };
   return {
     nulls: new Set(["", ...USUAL_NULLS, ...tokens]),
     nullValues: tokens.map((token) => readCell(token, withoutNulls)).filter(isNumber),
     decimal,
     dateOrder,
+    century,
   };
 }
 
@@ -59,10 +61,13 @@ const PLAIN = /^([-+]?)(\d*)(?:([.,])(\d*))?([eE][-+]?\d+)?$/;
 const IN_GROUPS = /^([-+]?[1-9]\d{0,2})((?:([.,'’ \u00a0\u202f])\d{3})(?:\3\d{3})*)(?:(?!\3)([.,])(\d+))?$/;
 const INFINITY = /^([-+]?)inf(?:inity)?$/i;
 
-export function withoutSpaces(text: string): string {
+const isPadding = (character: string | undefined): boolean => character === " " || character === "\t";
+
+/** The text without the spaces and tabs around it. */
+export function withoutPadding(text: string): string {
   let [start, end] = [0, text.length];
-  while (text[start] === " ") start++;
-  while (end > start && text[end - 1] === " ") end--;
+  while (isPadding(text[start])) start++;
+  while (end > start && isPadding(text[end - 1])) end--;
   return text.slice(start, end);
 }
 
@@ -121,7 +126,7 @@ function readGrouped(text: string, { decimal }: ValueRules, isRequested: boolean
  */
 export function readCell(cell: string, rules: ValueRules, isRequested = false): CellValue {
   if (Buffer.byteLength(cell) > LONGEST_VALUE) return NO_VALUE;
-  const text = withoutSpaces(cell);
+  const text = withoutPadding(cell);
   if (rules.nulls.has(text)) return GAP_VALUE;
   const number = readPlain(text, rules, isRequested) ?? readGrouped(text, rules, isRequested);
   if (number) return rules.nullValues.some((token) => areEqual(token, number)) ? GAP_VALUE : number;
@@ -173,9 +178,9 @@ export function lossIn(type: ColumnType, { traits, details, float, integer }: Ce
   return traits & INTEGER && BigInt(stored) !== integer ? ROUNDED : details & UNDERFLOW;
 }
 
-function fitsTime(text: string, requestedType: RequestedType, { dateOrder }: ValueRules): boolean {
+function fitsTime(text: string, requestedType: RequestedType, { dateOrder, century }: ValueRules): boolean {
   if (TYPES[typeFor(requestedType)].kind !== "time") return false;
-  const times = ordersFor(dateOrder).flatMap((order) => readTime(text, order) ?? []);
+  const times = ordersFor(dateOrder).flatMap((order) => readTime(text, order, century) ?? []);
   return times.some((time) => requestedType !== "date" || isDate(time));
 }
 

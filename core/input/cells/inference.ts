@@ -6,16 +6,9 @@ export function joinTraits(a: number, b: number): number {
   return (a | b) & TEXT ? TEXT : a | b;
 }
 
-/** Whether a table shows decimal commas anywhere, which makes `1.234` doubtful in all its columns. */
-export function hasDecimalCommas(traits: readonly number[]): boolean {
-  return traits.some((column) => (column & COMMA) !== 0 && !(column & (POINT | BOOLEAN)));
-}
-
-/** Whether a column holds only numbers, but ones whose marks can be read in two ways. */
-export function isDoubtful(traits: number, tableHasCommas: boolean): boolean {
-  if (traits & (TEXT | BOOLEAN)) return false;
-  if (traits & GROUPED || (traits & COMMA && traits & (POINT | POINT_OR_GROUP))) return true;
-  return tableHasCommas && (traits & (POINT | POINT_OR_GROUP)) === POINT_OR_GROUP;
+/** Whether a column's marks make sense only once it is known which of them groups thousands. */
+export function hasClashingMarks(traits: number): boolean {
+  return (traits & GROUPED) !== 0 || ((traits & COMMA) !== 0 && (traits & (POINT | POINT_OR_GROUP)) !== 0);
 }
 
 /** Whether a column holds only numbers, but neither int64 nor float64 holds them all. */
@@ -24,10 +17,10 @@ export function isTooWide(traits: number): boolean {
 }
 
 /** The narrowest type that every cell fits. */
-export function typeOf(traits: number, requestedType: RequestedType | undefined, tableHasCommas: boolean): ColumnType {
+export function typeOf(traits: number, requestedType: RequestedType | undefined): ColumnType {
   const numberType = traits & (FRACTION | GAP) ? "float64" : "int64";
   if (requestedType !== undefined) return requestedType === "number" ? numberType : requestedType;
   if (traits === BOOLEAN) return "bool";
   if (traits & (TEXT | BOOLEAN) || !(traits & (INTEGER | FRACTION))) return "text";
-  return isDoubtful(traits, tableHasCommas) || isTooWide(traits) ? "text" : numberType;
+  return hasClashingMarks(traits) || isTooWide(traits) ? "text" : numberType;
 }

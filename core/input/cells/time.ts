@@ -1,6 +1,6 @@
 // The spellings of dates and times. The kernel has its own parser for them all, and is tested against this one.
 import type { Settings } from "../../job/settings.ts";
-import { CENTURY_PIVOT, END_SECOND, FIRST_SECOND } from "./details.ts";
+import { END_SECOND, FIRST_SECOND, USUAL_CENTURY } from "./details.ts";
 
 export type DateOrder = NonNullable<Settings["dateOrder"]>;
 
@@ -40,14 +40,15 @@ function fieldsOf(patterns: readonly RegExp[], text: string): Fields | undefined
   return undefined;
 }
 
-function secondsOfDate({ year = "", month, day, first, second, name }: Fields, order: DateOrder): number | undefined {
-  const century = year.length === 4 ? 0 : Number(year) < CENTURY_PIVOT ? 2000 : 1900;
+function secondsOfDate(fields: Fields, order: DateOrder, century: number): number | undefined {
+  const { year = "", month, day, first, second, name } = fields;
+  const fullYear = year.length === 4 ? Number(year) : century + ((Number(year) + 100 - (century % 100)) % 100);
   const [orderedDay, orderedMonth] = order === "dmy" ? [first, second] : [second, first];
   const monthIndex = name
     ? MONTHS.findIndex((each) => each.startsWith(name.toLowerCase()))
     : Number(month ?? orderedMonth) - 1;
   const date = new Date(0);
-  date.setUTCFullYear(century + Number(year), monthIndex, Number(day ?? orderedDay));
+  date.setUTCFullYear(fullYear, monthIndex, Number(day ?? orderedDay));
   return date.getUTCMonth() === monthIndex && date.getUTCFullYear() > 0 ? date.getTime() / 1000 : undefined;
 }
 
@@ -68,12 +69,15 @@ function secondsOfClock({
   return (hours * 60 + Number(minute) - offset) * 60 + Number(second);
 }
 
-/** Returns undefined for a cell that is no time in this order. */
-export function readTime(cell: string, order: DateOrder): Time | undefined {
+/**
+ * Returns undefined for a cell that is no time in this order.
+ * @param century the first of the hundred years that a year of two digits can be
+ */
+export function readTime(cell: string, order: DateOrder, century = USUAL_CENTURY): Time | undefined {
   const date = fieldsOf(DATES, cell);
   const clock = date?.rest ? fieldsOf(CLOCKS, date.rest) : { hour: "0", minute: "0" };
   if (date === undefined || clock === undefined) return undefined;
-  const [midnight, sinceMidnight] = [secondsOfDate(date, order), secondsOfClock(clock)];
+  const [midnight, sinceMidnight] = [secondsOfDate(date, order, century), secondsOfClock(clock)];
   if (midnight === undefined || sinceMidnight === undefined) return undefined;
   const seconds = midnight + sinceMidnight;
   if (seconds < FIRST_SECOND || seconds >= END_SECOND) return undefined;

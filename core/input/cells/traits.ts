@@ -1,4 +1,4 @@
-// What a cell looks like, as the bits of one word, up to `1 << 30`. A column's traits are the union of its cells', so
+// What a cell looks like, as the bits of one word, up to `1 << 15`. A column's traits are the union of its cells', so
 // they come out the same however the file is cut. The kernel compiles this file too: keep it to constants.
 
 /** No number, boolean or gap. It hides every other trait, since it alone decides the column's type. */

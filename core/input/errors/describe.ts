@@ -1,7 +1,6 @@
 // The message for a bad row.
 
-import { refusal } from "../../job/advice.ts";
-import type { ConversionError } from "../../job/errors.ts";
+import { applicable, type MaybeAdvice, Refusal } from "../../job/advice.ts";
 import { MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import { counted, excerpt } from "../../job/text.ts";
 import type { RowError } from "../rows/row-errors.ts";
@@ -40,9 +39,31 @@ export function reasonFor(rowError: RowError, { syntax, width, names }: RowError
   }
 }
 
-export function describeRowError(rowError: RowError, context: RowErrorContext): ConversionError {
+/** The error for a line that is not UTF-8. It shows the text from a little before the first invalid byte. */
+export function invalidTextError(raw: Buffer, line: number): RowError {
+  const text = raw.toString();
+  const from = Math.max(0, text.indexOf("\ufffd") - 40);
+  const start = Buffer.byteLength(text.slice(0, from));
+  const shown = (from > 0 ? "…" : "") + text.slice(from, from + 200);
+  return {
+    kind: "encoding",
+    line,
+    text: shown,
+    latin1: raw.toString("latin1", start, start + 200).replace(/\r+$/, ""),
+  };
+}
+
+export class RowRefusal extends Refusal {
+  readonly rowError: RowError;
+
+  constructor(rowError: RowError, cause: string, advice: MaybeAdvice) {
+    super(rowError.kind.endsWith("too-long") ? "limit" : "input", cause, applicable(advice), rowError.line);
+    this.rowError = rowError;
+  }
+}
+
+export function describeRowError(rowError: RowError, context: RowErrorContext): RowRefusal {
   const shown = rowError.kind === "type" ? "" : `: ${excerpt(rowError.text)}`;
   const advice = adviceFor({ ...rowError, text: rowError.text.slice(0, JUDGED_LENGTH) }, context);
-  const cause = `line ${rowError.line}: ${reasonFor(rowError, context)}${shown}.`;
-  return refusal(rowError.kind.endsWith("too-long") ? "limit" : "input", cause, advice, rowError.line);
+  return new RowRefusal(rowError, `line ${rowError.line}: ${reasonFor(rowError, context)}${shown}.`, advice);
 }

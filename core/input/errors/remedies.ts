@@ -1,4 +1,4 @@
-// The flags that could mend a bad row. Each is offered only where what is known of the row says that it can work.
+// The flags that could mend a bad row, by what is known of it. engine/remedies/ then tries each.
 
 import type { Advice, MaybeAdvice } from "../../job/advice.ts";
 import { act, give, worded } from "../../job/advice.ts";
@@ -9,7 +9,7 @@ import { fits, readCell, typeFor, valueRules } from "../cells/cell.ts";
 import { isDate, ordersFor, readTime } from "../cells/time.ts";
 import { GAP, GROUPED, TEXT } from "../cells/traits.ts";
 import { defaultNames } from "../names.ts";
-import type { RowError } from "../rows/row-errors.ts";
+import { isWholeRow, type RowError } from "../rows/row-errors.ts";
 import { quoteOf, type Syntax, WHITESPACE } from "../rows/syntax.ts";
 import type { ErrorHints } from "../sniff/error-hints.ts";
 import { isSentence, usesNamingWord, wordsIn } from "../sniff/header/header-votes.ts";
@@ -22,6 +22,8 @@ export interface RowErrorContext extends Partial<Surroundings> {
   readonly names?: readonly string[];
   readonly skippedLines?: number;
   readonly dataLine?: number;
+  /** About how many lines its rows take, where `lastLine` is not known. */
+  readonly estimatedLines?: number;
   readonly quotesAreDataAt?: number;
   readonly hints?: ErrorHints;
   /** The settings that give the column at this position another type. There are none if it cannot have that type. */
@@ -38,8 +40,6 @@ const KEEP_SPACES = give`${{ skipInitialSpace: false }} if a quote after a space
 const SKIP = give`${{ badRows: "skip" }} to set such rows aside`;
 /** Characters that open remarks in common formats: VCF and GFF, SAM, GEO's matrices, Matrix Market. */
 const COMMENT_MARKS = ["#", "@", "!", "%"];
-/** A row error's text is cut at about this length. */
-const WHOLE_TEXT_BYTES = 396;
 const LONGEST_FOOTER = 5;
 const USUAL_RULES = valueRules({});
 /** What people write for a missing value: marks alone, or one of a few words. */
@@ -53,10 +53,22 @@ const mendOrGive = (flags: MaybeAdvice): MaybeAdvice => [act`mend the line`, ...
 const looksEscaped = (text: string, { escapes }: Syntax): boolean =>
   escapes !== "backslash" && /\\(["\t,;|]|$)/.test(text);
 
-/** `--skip-footer` for the lines from `line` on. Until all rows are read, their number is known only in a small file. */
-export function skipFooterFrom(line: number, { lastLine }: Pick<RowErrorContext, "lastLine">): Advice {
-  if (lastLine === undefined) return give`--skip-footer with the number of lines from this one to the end`;
-  return give`${{ skipFooter: lastLine - line + 1 }}`;
+/** The share of a table's lines that `--skip-footer` must leave. engine/remedies/ cannot try it on a large file. */
+const BULK = 0.4;
+
+/**
+ * Advice to give `--skip-footer` for the lines from `line` on, unless they are the bulk of the table. Until all rows are
+ * read, their number is known only in a small file.
+ */
+export function skipFooterFrom(
+  line: number,
+  { lastLine, dataLine = 1, estimatedLines = 0 }: Pick<RowErrorContext, "lastLine" | "dataLine" | "estimatedLines">,
+  purpose: string,
+): Advice | false {
+  const lines = lastLine === undefined ? estimatedLines : lastLine - dataLine + 1;
+  if (line - dataLine < BULK * lines) return false;
+  if (lastLine === undefined) return give`--skip-footer with the number of lines from this one to the end ${purpose}`;
+  return give`${{ skipFooter: lastLine - line + 1 }} ${purpose}`;
 }
 
 const mayBeNearEnd = (line: number, { lastLine = line }: RowErrorContext): boolean => lastLine - line < LONGEST_FOOTER;
@@ -75,10 +87,11 @@ function opensSecondTable({ text, found, line }: WidthError, context: RowErrorCo
   return valuePositions.some((at) => at < found) || cells.filter(usesNamingWord).length * 2 >= found;
 }
 
-function quotingFlags({ text, found }: WidthError, { syntax, width, quotesAreDataAt }: RowErrorContext): MaybeAdvice {
+function quotingFlags(rowError: WidthError, { syntax, width, quotesAreDataAt }: RowErrorContext): MaybeAdvice {
+  const { text, found } = rowError;
   const quotes = text.split(quoteOf(syntax)).length - 1;
   const [firstLine = ""] = text.split(syntax.newline);
-  const isCut = firstLine === text && Buffer.byteLength(text) >= WHOLE_TEXT_BYTES;
+  const isCut = firstLine === text && !isWholeRow(rowError);
   const fitsUnquoted = isCut ? found < width : piecesOf(firstLine, syntax).length === width;
   const pieces = piecesOf(text, syntax).map((piece) => piece.trim());
   const opensInSingleQuote = pieces.findIndex((piece) => /^'.*[^']$/.test(piece));
@@ -116,8 +129,9 @@ function widthRemedy(rowError: WidthError, context: RowErrorContext): MaybeAdvic
   const headerLine = context.secondTable?.line === line ? context.secondTable.headerLine : undefined;
   if (headerLine !== undefined || opensSecondTable(rowError, context)) {
     return [
-      act`this looks like the start of a second table: give ${skipFooterFrom(line, context)} to read the first`,
-      act`${{ skipLines: (headerLine ?? line) - 1 }} to read the second. If it is a row, mend it`,
+      act`split the file there if a second table starts, as it seems to`,
+      skipFooterFrom(line, context, "to read the first table"),
+      give`${{ skipLines: (headerLine ?? line) - 1 }} to read the second table`,
       SKIP,
     ];
   }
@@ -141,10 +155,7 @@ function widthRemedy(rowError: WidthError, context: RowErrorContext): MaybeAdvic
       give`${hints?.suspectedHeader?.remedy ?? { headerLines: line - (context.skippedLines ?? 0) }} if it is part of the header`,
     (width === 1 || areAllBad) && give`--delimiter if another character separates cells`,
     ...quotingFlags(rowError, context),
-    !isFirst &&
-      isRemark &&
-      mayBeNearEnd(line, context) &&
-      give`${skipFooterFrom(line, context)} if the table ends above it`,
+    !isFirst && isRemark && mayBeNearEnd(line, context) && skipFooterFrom(line, context, "if the table ends above it"),
     mark === undefined && /[\p{L}\p{N}]/u.test(text) && padFlag(rowError, context),
     !areAllBad && SKIP,
   ]);
@@ -192,9 +203,7 @@ function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): May
   const isGrouped = cell.traits === GROUPED;
   const wider = (["int64", "uint64", "float64"] as const).find((type) => type !== requestedType && fits(cell, type));
   return mendOrGive([
-    SUMMARY.test(token) &&
-      mayBeNearEnd(line, context) &&
-      give`${skipFooterFrom(line, context)} if the table ends above it`,
+    SUMMARY.test(token) && mayBeNearEnd(line, context) && skipFooterFrom(line, context, "if the table ends above it"),
     isGrouped && worded("--decimal to say which mark is the decimal one", { decimal: "." }, { decimal: "," }),
     wider
       ? inPlace((valueType && nullableOf(wider)) ?? wider)
@@ -212,7 +221,7 @@ export function adviceFor(rowError: RowError, context: RowErrorContext): MaybeAd
     case "type":
       return typeErrorRemedy(rowError, context);
     case "encoding":
-      return [give`--encoding with the file's encoding, such as ${{ encoding: "windows-1252" }}`];
+      return [give`--encoding with the file's encoding`];
     case "text-after-quote":
       // Until the rows have been found, the error is in the header, which cannot be set aside.
       return mendOrGive([

@@ -4,6 +4,8 @@ import { printable } from "../../job/text.ts";
 export type CorrectionKind =
   /** A quote wraps no cell, which ends the trial of quotes. */
   | "quotesAreData"
+  /** Wherever quotes join lines into one row, each of those lines could be a row. */
+  | "quotesJoinRows"
   /** Spaces stand between a delimiter and a quoted cell. */
   | "initialSpace"
   /** Quotes inside cells follow a backslash, and doubling makes no sense of them. */

@@ -14,6 +14,8 @@ const ESCAPES: Readonly<Record<string, string>> = { t: "\t", n: "\n", r: "\r", f
 const withBits = (character: string, change: (byte: number) => number): string =>
   String.fromCharCode(change(character.charCodeAt(0)));
 
+const hidden = (ascii: string): string => `\xff${withBits(ascii, (byte) => byte | 0x80)}`;
+
 /**
  * An escaped ASCII byte gains its top bit, and the first byte of any other character loses its second bit.
  * @param startsLine false if the line end before the text was escaped
@@ -32,7 +34,7 @@ function hideEscapes(text: string, syntax: Syntax, startsLine: boolean): string 
     if (next === newline && mayEndComment(at)) return NOTHING + newline;
     if (next === newline) continuedAt = at + pair.length;
     if (next >= "\x80") return `\xfe${withBits(next, (byte) => byte & ~0x40)}`;
-    return `\xff${withBits(ESCAPES[next] ?? next, (byte) => byte | 0x80)}`;
+    return hidden(ESCAPES[next] ?? next);
   });
 }
 
@@ -44,19 +46,23 @@ export function disguiser(syntax: Syntax): (lines: string) => string {
   let lastByte: string = newline;
   return (lines) => {
     const before = lastByte;
-    const hidden = escapes ? hideEscapes(lines, syntax, before === newline) : lines;
-    lastByte = hidden.at(-1) ?? before;
-    if (!skipsInitialSpace) return hidden;
+    const masked = escapes ? hideEscapes(lines, syntax, before === newline) : lines;
+    lastByte = masked.at(-1) ?? before;
+    if (!skipsInitialSpace) return masked;
     const pad = ([, edge, spaces = ""]: RegExpExecArray): string => edge + PADDING.repeat(spaces.length);
-    return replaceEach(before + hidden, cellStart, pad).slice(before.length);
+    return replaceEach(before + masked, cellStart, pad).slice(before.length);
   };
 }
 
 /** A cell's text, with its escapes read. */
-export function undisguised(cell: string, { escapes, skipsInitialSpace }: Syntax): string {
+export function undisguised(cell: string, syntax: Syntax, isQuoted: boolean): string {
+  const { escapes, skipsInitialSpace, keepsDoubtfulPairs } = syntax;
   if (!escapes && !skipsInitialSpace) return cell;
+  const keepsPairs =
+    keepsDoubtfulPairs && (cell.includes("\\") || !(isQuoted || cell.includes(hidden(quoteOf(syntax)))));
   return replaceEach(cell, /\xff(.)|\xfe(.)|[\xf6\xf7]/gs, ([found, ascii, lead]) => {
     if (found === NOTHING) return "";
+    if (keepsPairs && found === hidden("\\")) return "\\\\";
     if (ascii !== undefined) return withBits(ascii, (byte) => byte & 0x7f);
     return lead === undefined ? " " : withBits(lead, (byte) => byte | 0x40);
   });

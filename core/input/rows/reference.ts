@@ -65,7 +65,7 @@ function inspect({ raw, fed }: Text, fields: readonly string[], syntax: Syntax, 
       at++;
       continue;
     }
-    cells.push(fromLatin1(undisguised(field, syntax)));
+    cells.push(fromLatin1(undisguised(field, syntax, quote !== undefined && fed[at] === quote)));
     if (hasTextAfterQuote) continue;
     if (quote !== undefined && fed[at] === quote) {
       const inside = doubled(field, quote);

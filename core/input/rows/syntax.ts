@@ -10,6 +10,11 @@ export interface Syntax {
   readonly quoteChar?: string;
   /** With `quotes`, a backslash escapes only a quote or another backslash. */
   readonly escapes: false | "quotes" | "backslash";
+  /**
+   * Where no setting asked for those: whether `\\` stays two backslashes in a cell that also has a single one, or has
+   * neither quotes around it nor an escaped one in it.
+   */
+  readonly keepsDoubtfulPairs?: boolean;
   readonly comment?: string;
   /** Whether the spaces that open a cell are dropped, so that a quote may follow them. */
   readonly skipsInitialSpace?: boolean;

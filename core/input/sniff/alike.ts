@@ -84,6 +84,7 @@ function dialectLike(
     isCloseCall: false,
     sampleHasQuotes: false,
     firstRows: [],
+    keptLines: [],
     findings: [],
   } satisfies Partial<Sniffed>;
 }
@@ -99,7 +100,7 @@ export async function sniffLike(
   settings: Settings,
 ): Promise<Sniffed | undefined> {
   const { sniffed, heading } = model;
-  const { syntax, names, repeats, headerLines, hasRule, gct, skippedLines, dataStart, dataLine } = sniffed;
+  const { syntax, names, repeats, headerLines, hasRule, gct, skippedLines, keptLines, dataStart, dataLine } = sniffed;
   const head = await readHead(dataStart + HEAD_BYTES);
   const dialect = dialectLike(sniffed, name);
   const withHeading = { ...dialect, ...(names && { names }), headerLines, hasRule, skippedLines, dataStart, dataLine };
@@ -111,7 +112,7 @@ export async function sniffLike(
     const sampleHasQuotes = heading.includes(quoteOf(syntax));
     const mayHaveRule = head.toString("latin1", dataStart, dataStart + 2) === "--";
     if (mayHaveRule) return undefined;
-    return { ...withHeading, ...(gct && { gct }), ...(repeats && { repeats }), sampleHasQuotes };
+    return { ...withHeading, ...(gct && { gct }), ...(repeats && { repeats }), keptLines, sampleHasQuotes };
   }
   refuseBinary(head);
   if (!startsWithRow(head, model, settings)) return undefined;

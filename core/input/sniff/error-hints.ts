@@ -1,5 +1,4 @@
-// Facts about the first rows that help to explain a bad row or a column's type later. They change messages, never
-// values.
+// Facts about the first rows that help to explain a bad row later, or to tell what the marks in numbers mean.
 
 import type { Settings } from "../../job/settings.ts";
 import { readCell, valueRules } from "../cells/cell.ts";
@@ -17,6 +16,8 @@ export interface ErrorHints {
   readonly opening: string;
   /** The most cells in a sampled row. */
   readonly widest: number;
+  /** The bytes of a sampled line, on average. */
+  readonly lineBytes: number;
   /** How many lines stand above a run of rows that agree on another width than the table's. */
   readonly linesAboveEvenRows?: number;
   readonly suspectedHeader?: SuspectedHeader;
@@ -32,6 +33,7 @@ export function gatherErrorHints(shape: Shape, settings: Settings): ErrorHints {
   const { first, rows, width } = shape;
   const rules = valueRules(settings);
   const suspectedHeader = suspectHeader(shape, settings);
+  const last = rows.at(-1) ?? first;
   const usual = usualWidth(rows);
   const even = rows.slice(rows.findLastIndex((row) => row.width !== usual) + 1);
   const whole = rows.filter((row) => row.width === width);
@@ -39,6 +41,7 @@ export function gatherErrorHints(shape: Shape, settings: Settings): ErrorHints {
   const isList = (cell: string): boolean => NUMBER_LIST.test(cell) && kindOf(cell, rules) === "text";
   return {
     opening: first.cells[0]?.[0] ?? "",
+    lineBytes: (last.end - first.start) / (last.linesAfter - first.linesBefore),
     widest: Math.max(width, ...rows.map((row) => row.width)),
     ...(usual !== width && even[0] && even.length * 2 >= rows.length && { linesAboveEvenRows: even[0].linesBefore }),
     ...(suspectedHeader && { suspectedHeader }),

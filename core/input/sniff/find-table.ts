@@ -5,14 +5,14 @@ import { ConversionError, lineError } from "../../job/errors.ts";
 import { MAX_COLUMNS, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
 import { linesUnderNames } from "../../job/settings.ts";
-import { describeRowError } from "../errors/describe.ts";
+import { describeRowError, invalidTextError } from "../errors/describe.ts";
 import type { Correction, CorrectionKind, Corrections } from "../rows/corrections.ts";
 import { hasEscapedQuotes } from "../rows/quote-signs.ts";
-import type { Syntax } from "../rows/syntax.ts";
+import { type Syntax, WHITESPACE } from "../rows/syntax.ts";
 import { findShape } from "./find-shape.ts";
 import { headerCutShort, withImpliedHeader } from "./header/header-lines.ts";
 import { type Head, LONGEST_SAMPLED, type LocatedRows, locateRows } from "./row-bounds.ts";
-import { lineOf, placed, readLines, readSample, type SampleRow } from "./sample.ts";
+import { filledCells, lineOf, placed, readLines, readSample, type SampleRow } from "./sample.ts";
 import { type CleanShape, findCleanShape } from "./surroundings/extras.ts";
 import type { Opening } from "./surroundings/preamble.ts";
 
@@ -57,8 +57,10 @@ function emptyFile({ skipLines }: Settings): ConversionError {
   return new ConversionError("input", `the file is empty: it has no lines ${which}`);
 }
 
-function checkHeader(row: SampleRow, syntax: Syntax): void {
+function checkHeader(row: SampleRow, { bytes }: Head, syntax: Syntax): void {
   const { rowError, cells, width, longCells } = row;
+  if (rowError === "encoding")
+    throw describeRowError(invalidTextError(bytes.subarray(row.start, row.end - 1), lineOf(row)), { syntax, width });
   if (rowError)
     throw describeRowError(
       { kind: rowError, line: lineOf(row), text: cells.join(syntax.delimiter) },
@@ -71,6 +73,23 @@ function checkHeader(row: SampleRow, syntax: Syntax): void {
 }
 
 const misread = (kind: CorrectionKind, line: number): TableSearch => ({ is: "misread", correction: { kind, line } });
+
+/** Whether the two quotes around one of the row's cells could each be a cell of their own. */
+function hasLoneQuotes({ cells }: SampleRow, { delimiter }: Syntax): boolean {
+  const edges = [...(delimiter === WHITESPACE ? [" ", "\t"] : [delimiter]), "\n", "\r"];
+  return cells.some((cell) => edges.some((edge) => cell.startsWith(edge)) && edges.some((edge) => cell.endsWith(edge)));
+}
+
+function isEvenWithoutQuotes(body: Head, syntax: Syntax): boolean {
+  return new Set(locateRows(body, { ...syntax, quotes: "none" }).rows.map(({ width }) => width)).size === 1;
+}
+
+/** Rows of empty cells say nothing about a table. Those among its first rows may still set a title off. */
+function withoutEmptyRows(sample: readonly SampleRow[], fewest: number, { skipEmptyRows }: Settings): SampleRow[] {
+  const lastFilled = sample.findLastIndex((row) => filledCells(row) > 0);
+  const isWanted = skipEmptyRows === false || lastFilled < 0;
+  return sample.slice(0, isWanted ? undefined : Math.max(fewest, lastFilled + 1));
+}
 
 export async function findTable(
   head: Head,
@@ -96,6 +115,8 @@ export async function findTable(
   const misquoted = isOnTrial ? sample.filter((row) => row.hasStrayQuote) : [];
   const plainRow = misquoted.find(({ width, cells }) => width > 1 || /[\t\r\n]/.test(cells[0] ?? ""));
   if (plainRow) return misread("quotesAreData", lineOf(plainRow));
+  const withLoneQuotes = isOnTrial ? sample.find((row) => hasLoneQuotes(row, syntax)) : undefined;
+  if (withLoneQuotes && isEvenWithoutQuotes(body, syntax)) return misread("quotesAreData", lineOf(withLoneQuotes));
   for (const row of sample) {
     const kind = row.signs?.find((sign) => watched.includes(sign));
     if (kind) return misread(kind, lineOf(row));
@@ -116,7 +137,7 @@ export async function findTable(
   const clean = findCleanShape(
     (marked, rows) => findShape(marked, rows, settings, opening.gct),
     await readLines(head.bytes, opening.marked, syntax),
-    sample,
+    withoutEmptyRows(sample, 1 + underNames, settings),
     syntax,
     settings,
     corrections,
@@ -128,6 +149,6 @@ export async function findTable(
   if (cutShort) throw cutShort;
   const loneCell = misquoted.find((row) => !shape.titles.some(({ start }) => start === row.start));
   if (loneCell) return misread("quotesAreData", lineOf(loneCell));
-  if (shape.names) checkHeader(shape.first, syntax);
+  if (shape.names) checkHeader(shape.first, head, syntax);
   return { is: "found", ...clean };
 }

@@ -9,7 +9,8 @@ import { type CorrectionKind, type Corrections, withCorrection } from "../rows/c
 import { CR, LF, quoteOf, type Syntax } from "../rows/syntax.ts";
 import { type DelimiterChoice, sniffDelimiter } from "./dialect/delimiter.ts";
 import { givenSyntax, syntaxWith } from "./dialect/dialect.ts";
-import { dialectFindings } from "./dialect/dialect-messages.ts";
+import { dialectFindings, SPACES_AFTER_EACH } from "./dialect/dialect-messages.ts";
+import { hasSpaceAfterEach } from "./dialect/marks-beside.ts";
 import { sniffNewline } from "./dialect/newline.ts";
 import { type ErrorHints, gatherErrorHints } from "./error-hints.ts";
 import { AMPLE_HEAD, findTable, firstLineTooLong } from "./find-table.ts";
@@ -19,6 +20,7 @@ import type { Shape } from "./shape.ts";
 import type { Repeats } from "./surroundings/extras.ts";
 import { headWithoutFooter, lastLineOf } from "./surroundings/footer.ts";
 import { type Opening, readOpening } from "./surroundings/preamble.ts";
+import { linesAbove, type SkippedLine } from "./surroundings/skipped-lines.ts";
 import { footerRuleOf, type Surroundings, surroundingsOf } from "./surroundings/surroundings.ts";
 import { shapeFindings } from "./warnings.ts";
 
@@ -34,6 +36,8 @@ export interface Sniffed extends Surroundings {
   /** The first few rows, shortened, for `--dry-run` to show. */
   readonly firstRows: readonly (readonly string[])[];
   readonly skippedLines: number;
+  /** The lines above its rows that were skipped unasked, and are not empty. */
+  readonly keptLines: readonly SkippedLine[];
   /** Where the rows start: the byte, and the line from 1. */
   readonly dataStart: number;
   readonly dataLine: number;
@@ -72,6 +76,7 @@ function describe(
     sampleHasQuotes: bytes.subarray(first.start, (rows.at(-1) ?? first).end).includes(quoteOf(syntax)),
     firstRows: rows.slice(0, SHOWN_ROWS).map(({ cells }) => cells.map((cell) => cell.slice(0, SHOWN_CHARACTERS))),
     skippedLines: first.linesBefore,
+    keptLines: linesAbove(bytes, shape, syntax.newline, settings),
     dataStart,
     dataLine: (names ? headerEnd.linesAfter : first.linesBefore) + 1,
     hints: gatherErrorHints(shape, settings),
@@ -113,6 +118,10 @@ async function sniffHead(
   if (found.is === "misread")
     return sniffHead(withFooter, name, settings, withCorrection(corrections, found.correction, name));
   const { shape, hasTrailingDelimiter, repeats } = found;
+  if (attempt.watched.includes("initialSpace") && /^[,;]$/.test(delimiter) && hasSpaceAfterEach(shape)) {
+    const unspaced = await sniffHead(withFooter, name, { ...settings, delimiter, skipInitialSpace: true }, corrections);
+    return unspaced && { ...unspaced, findings: present([warning, SPACES_AFTER_EACH, ...unspaced.findings]) };
+  }
   const syntax = { ...attempt.syntax, ...(hasTrailingDelimiter && { hasTrailingDelimiter }) };
   const sniffed = describe(head, shape, syntax, settings);
   const { quotesAreData } = corrections;

@@ -10,7 +10,7 @@ import {
   ROW_SIZE,
   ROW_START,
 } from "./codes";
-import { options, quote, sawBackslash, width } from "./dialect";
+import { delimiter, lineEndAt, options, quote, sawBackslash, width } from "./dialect";
 import { cellRecords, rowRecords, rows, tallies } from "./rows";
 
 const APOSTROPHE: u32 = 0x27;
@@ -79,7 +79,9 @@ function countInCell(start: usize, end: usize, line: u32): void {
     const next = byteAt(++at);
     if (options & ESCAPES_QUOTES && (next === quote || next === BACKSLASH)) continue;
     const isQuote = at < end && (next === QUOTE || next === APOSTROPHE);
-    const isLikely = isQuote || isDoubledInPath || next === LOWER_T || next === LOWER_N || next === TAB;
+    // Only a quoted cell holds these, and some databases escape them even there.
+    const isCellEnd = at < end && ((next === delimiter && next !== SPACE) || lineEndAt(at) > 0);
+    const isLikely = isQuote || isCellEnd || isDoubledInPath || next === LOWER_T || next === LOWER_N || next === TAB;
     const isDelimiter = next === COMMA_BYTE || next === SEMICOLON || next === PIPE;
     if (isPath || !(isLikely || isDelimiter || at === end || next === LOWER_R || next === ZERO || next === BACKSLASH)) {
       tallies.plainBackslashes++;

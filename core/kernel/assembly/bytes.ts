@@ -20,6 +20,10 @@ export function byteAt(address: usize): u32 {
   return <u32>load<u8>(address);
 }
 
+export function isPadding(byte: u32): bool {
+  return byte === SPACE || byte === TAB;
+}
+
 export function isDigit(byte: u32): bool {
   return byte - ZERO < 10;
 }

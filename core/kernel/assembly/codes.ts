@@ -27,6 +27,9 @@ export const NOTICES_BACKSLASHES = 0x100;
 export const WATCHES_INITIAL_SPACE = 0x200;
 export const WATCHES_ESCAPED_QUOTE = 0x400;
 export const WATCHES_LAST_COLUMN = 0x800;
+export const KEEPS_DOUBTFUL_PAIRS = 0x1000;
+export const SKIPS_EMPTY_ROWS = 0x2000;
+export const KEEPS_BLOCKS = 0x4000;
 
 /** The longest delimiter that the settings allow, and the longest column name that the sniffer allows. */
 export const MAX_DELIMITER_BYTES = 16;
@@ -39,7 +42,7 @@ export const QUOTES_ON_TRIAL = 2;
 
 // A column's storage: how its cells are kept in a row group. kernel/row-groups.ts shows the bytes.
 export const AS_REFERENCE = 0;
-/** Text end to end, with each NUL replaced by U+2400. */
+/** Text end to end, with each NUL replaced by its symbol. */
 export const AS_BYTES = 1;
 /** Text end to end, with its NULs. */
 export const AS_EXACT_BYTES = 2;
@@ -74,6 +77,13 @@ export const SEEKS_SMALLER_TYPE = 2;
  */
 export const READS_MONTH_FIRST = 4;
 export const HAS_DATE_ORDER = 8;
+/** Look for the text `nan`. */
+export const WATCHES_NAN = 16;
+/** The column has no cells in the source, and holds the number of each row's block. */
+export const NUMBERS_BLOCKS = 32;
+
+/** The number readers give a cell's traits and spellings as one word, with the spellings this many bits up. */
+export const SPELLINGS_SHIFT = 16;
 
 // The finest unit that a column's times need.
 export const DAYS = 0;
@@ -97,8 +107,8 @@ export const COLUMN_LONGEST = 40; // u32, bytes of the longest text
 export const COLUMN_NULS = 44; // u32
 export const COLUMN_TRAITS = 48; // u32
 export const COLUMN_DETAILS = 52; // u32
-export const COLUMN_SHAPES = 56; // u32
-export const COLUMN_CLOSING_ZERO_SHAPES = 60; // u32
+export const COLUMN_SPELLINGS = 56; // u32
+export const COLUMN_STRAY_TOKEN = 60; // u32, as tokens.ts keeps it
 export const COLUMN_GAPS = 64; // u32
 export const COLUMN_STRAYS = 68; // u32
 export const COLUMN_NEAR_NUMBERS = 72; // u32
@@ -106,8 +116,9 @@ export const COLUMN_NON_ZEROS = 76; // u32, only in a matrix; a wide matrix has 
 export const COLUMN_MAX_INTEGER = 80; // u32; this and the next are 2 ** 32 - 1 if an integer needs over 32 bits
 export const COLUMN_NEGATED_MIN = 84; // u32, the magnitude of the lowest negative integer, or 0
 export const COLUMN_FINEST_UNIT = 88; // u32
-export const COLUMN_OPTIONS = 92; // u8, written by the driver
-export const COLUMN_SIZE = 96;
+export const COLUMN_NON_TIME_TOKEN = 92; // u32, the same for the filled cells that are no times
+export const COLUMN_OPTIONS = 96; // u8, written by the driver
+export const COLUMN_SIZE = 104;
 
 export const IN_DENSE_MATRIX = 1;
 export const IN_WIDE_MATRIX = 2;
@@ -149,7 +160,8 @@ export const ROW_START = 0; // u32
 export const ROW_END = 4; // u32, at its line end
 export const ROW_LINE = 8; // u32, lines before it
 export const ROW_TYPE_ERROR = 12; // u32, 1 + the first column whose cell does not fit, or 0
-export const ROW_SIZE = 16;
+export const ROW_BLOCK = 16; // u32, its block's number in the shard, from 1; only under `KEEPS_BLOCKS`
+export const ROW_SIZE = 20;
 
 // A cell's record: a u32 address, then a u32 length whose top bits are the flags below.
 export const CELL_SIZE = 8;

@@ -1,23 +1,40 @@
 // Adds cells' traits, details and counts to their column's record.
-import { NEGATIVE, ROUNDED, SHOWN_DETAILS } from "../../input/cells/details";
+import {
+  CLOSING_ZERO,
+  CODE_LIKE,
+  NOT_TIME,
+  OTHER_FORM,
+  ROUNDED,
+  SEVERAL_TOKENS,
+  SHOWN_DETAILS,
+} from "../../input/cells/details";
+import {
+  LIKE_CODE,
+  MEASURED,
+  NOTHING_AFTER_MARK,
+  NOTHING_BEFORE_MARK,
+  PADDED_DECIMALS,
+  POINT_ZERO,
+} from "../../input/cells/spellings";
 import { TEXT } from "../../input/cells/traits";
 import {
   ANY,
   COLUMN_DETAILS,
   COLUMN_MAX_INTEGER,
   COLUMN_NEGATED_MIN,
+  COLUMN_NON_TIME_TOKEN,
   COLUMN_REQUESTED_TYPE,
+  COLUMN_SPELLINGS,
   COLUMN_TRAITS,
   MUST_BE_NUMBER,
+  SPELLINGS_SHIFT,
 } from "./codes";
 import { noteExample } from "./host";
 import { rowInGroup } from "./listed-rows";
 
-/**
- * The fast number readers find only one detail, `NEGATIVE`. They report it as this bit beside the traits, so that
- * their loops keep one word for each cell.
- */
-export const HAS_MINUS: u32 = 0x80000000;
+export const TRAIT_BITS: u32 = (1 << SPELLINGS_SHIFT) - 1;
+/** `MEASURED`, where it stands beside a cell's traits. */
+export const IS_MEASURED: u32 = (<u32>MEASURED) << SPELLINGS_SHIFT;
 
 export function traitsOf(column: usize): u32 {
   return load<u32>(column, COLUMN_TRAITS);
@@ -38,10 +55,37 @@ export function addDetails(column: usize, index: u32, row: u32, details: u32): v
   store<u32>(column, detailsOf(column) | details, COLUMN_DETAILS);
 }
 
-/** Adds traits and details to a column. `HAS_MINUS` among the traits becomes the detail `NEGATIVE`. */
-export function addFacts(column: usize, index: u32, row: u32, traits: u32, details: u32): void {
-  store<u32>(column, traitsOf(column) | (traits & ~HAS_MINUS), COLUMN_TRAITS);
-  inline.always(addDetails(column, index, row, details | ((traits / HAS_MINUS) * NEGATIVE)));
+/** @param word traits and spellings */
+function addWord(column: usize, word: u32): void {
+  store<u32>(column, traitsOf(column) | (word & TRAIT_BITS), COLUMN_TRAITS);
+  store<u32>(column, load<u32>(column, COLUMN_SPELLINGS) | (word >>> SPELLINGS_SHIFT), COLUMN_SPELLINGS);
+}
+
+/** Adds what the fast loops found in a run of numbers. A message shows none of those cells. */
+export function addPlainNumbers(column: usize, word: u32): void {
+  if (!word) return;
+  inline.always(addWord(column, word));
+  store<u32>(column, detailsOf(column) | NOT_TIME, COLUMN_DETAILS);
+  store<u32>(column, SEVERAL_TOKENS, COLUMN_NON_TIME_TOKEN);
+}
+
+/** As in input/cells/style.ts. */
+function detailsOfSpellings(spellings: u32): u32 {
+  return (
+    (spellings & PADDED_DECIMALS ? CLOSING_ZERO : 0) |
+    (spellings & (POINT_ZERO | NOTHING_AFTER_MARK | NOTHING_BEFORE_MARK) ? OTHER_FORM : 0) |
+    (spellings & LIKE_CODE ? CODE_LIKE : 0)
+  );
+}
+
+/**
+ * Adds one cell's facts. A column that its spellings keep from being numbers is read as text in the end, so only a
+ * column that is kept as text needs examples of them.
+ */
+export function addCell(column: usize, index: u32, row: u32, word: u32, details: u32, isKeptAsText: bool): void {
+  inline.always(addWord(column, word));
+  const spelled = isKeptAsText ? inline.always(detailsOfSpellings(word >>> SPELLINGS_SHIFT)) : 0;
+  inline.always(addDetails(column, index, row, details | spelled));
 }
 
 /**

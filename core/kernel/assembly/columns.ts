@@ -1,4 +1,5 @@
 // The second pass over a block: encodes the rows that rows.ts found, one column at a time.
+import { NAN_AS_TEXT } from "../../input/cells/details";
 import { padded } from "./bytes";
 import {
   AS_BOOLEAN,
@@ -8,6 +9,7 @@ import {
   AS_TIME,
   CELL_SIZE,
   COLUMN_MATRIX,
+  COLUMN_OPTIONS,
   COLUMN_POSITION,
   COLUMN_SIZE,
   COLUMN_STORAGE,
@@ -15,17 +17,42 @@ import {
   IN_DENSE_MATRIX,
   IN_SPARSE_MATRIX,
   IN_WIDE_MATRIX,
+  NUMBERS_BLOCKS,
+  ROW_BLOCK,
+  ROW_SIZE,
+  WATCHES_NAN,
 } from "./codes";
+import { addDetails } from "./column-facts";
 import { width } from "./dialect";
 import { countNonZeros, gatherNonZeros, writeSparseRows } from "./non-zeros";
 import { prefetch } from "./prefetch";
-import { cellRecords, rows } from "./rows";
+import { cellRecords, rowRecords, rows } from "./rows";
 import { finishHeap, startHeap, writeBytes, writeReferences } from "./text";
 import { readValues } from "./values";
 import { matrixWidth, readWideMatrix } from "./wide-matrix";
 
 export let heapBytes: usize = 0;
 export let typeErrors: u32 = 0;
+
+const NAN_TEXT: u32 = 0x6e616e;
+let blocksBefore: i64 = 0;
+
+/** @param count what to add to the shard's own numbers of blocks, to make them the table's */
+export function setBlocksBefore(count: f64): void {
+  blocksBefore = <i64>count;
+}
+
+function writeBlockNumbers(target: usize): usize {
+  for (let row: u32 = 0; row < rows; row++)
+    store<i64>(target + row * 8, blocksBefore + load<u32>(rowRecords + row * ROW_SIZE, ROW_BLOCK));
+  return target + rows * 8;
+}
+
+function findNan(firstCell: usize, stride: usize, column: usize, index: u32): void {
+  for (let row: u32 = 0, cell = firstCell; row < rows; row++, cell += stride)
+    if (load<u32>(cell, 4) === 3 && (load<u32>(load<u32>(cell)) & 0xffffff) === NAN_TEXT)
+      addDetails(column, index, row, NAN_AS_TEXT);
+}
 
 function bytesPerValue(storage: i32): u32 {
   return storage >= AS_TIME ? 12 : storage === AS_MASKED_INTEGER ? 9 : storage === AS_BOOLEAN ? 1 : 8;
@@ -42,6 +69,12 @@ export function writeColumns(columns: usize, count: u32, target: usize, heap: us
     const firstCell = cellRecords + load<u32>(column, COLUMN_POSITION) * CELL_SIZE;
     const storage = <i32>load<u8>(column, COLUMN_STORAGE);
     const matrix = <i32>load<u8>(column, COLUMN_MATRIX);
+    const options = <i32>load<u8>(column, COLUMN_OPTIONS);
+    if (options & NUMBERS_BLOCKS) {
+      out = writeBlockNumbers(out);
+      continue;
+    }
+    if (options & WATCHES_NAN) findNan(firstCell, stride, column, index);
     if (matrix === IN_WIDE_MATRIX) {
       const places = matrixWidth(column);
       typeErrors += readWideMatrix(column, index, places, stride, out);

@@ -1,5 +1,7 @@
 // Parses one number, boolean or gap in its common spellings. Any other cell is `RARE` and goes to the host, where
 // input/cells/cell.ts defines every spelling.
+
+import { LIKE_CODE, MEASURED, SURE_COMMA, WHOLE } from "../../input/cells/spellings";
 import {
   BOOLEAN,
   COMMA,
@@ -11,11 +13,11 @@ import {
   POINT,
   POINT_OR_GROUP,
 } from "../../input/cells/traits";
-import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
-import { HAS_MINUS } from "./column-facts";
+import { byteAt, COMMA_BYTE, isPadding, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
+import { SPELLINGS_SHIFT } from "./codes";
 import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
 import { scaled, surelyRoundTrips } from "./float";
-import { setPlainMark } from "./plain-numbers";
+import { decimalSpellings, setPlainMark } from "./plain-numbers";
 
 export const RARE: u32 = 0;
 const TRUE_WORD: u64 = 0x65757274;
@@ -81,7 +83,7 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
   const startsWithZero = byteAt(start) === ZERO;
   if (whole - 1 >= MAX_DIGITS || <u32>startsWithZero & <u32>(whole > 1)) return RARE;
   let digits = inline.always(valueOfDigits(start + whole, whole));
-  const negative: u32 = sign === MINUS ? HAS_MINUS : 0;
+  let spellings: u32 = sign === MINUS ? MEASURED : sign === PLUS ? LIKE_CODE : 0;
   const signBit = (<u64>(sign === MINUS)) << 63;
 
   if (whole === length) {
@@ -89,8 +91,11 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
     const size = <f64>(<i64>digits);
     float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
     integer = select<i64>(-(<i64>digits), <i64>digits, signBit);
+    if (digits) spellings |= WHOLE;
     // An integer is exact in float64 if its set bits span at most 53 places.
-    return digits >> 53 && clz(digits) + ctz(digits) < 11 ? INTEGER | INEXACT | negative : INTEGER | negative;
+    return (
+      (digits >> 53 && clz(digits) + ctz(digits) < 11 ? INTEGER | INEXACT : INTEGER) | (spellings << SPELLINGS_SHIFT)
+    );
   }
 
   let traits: u32 = FRACTION;
@@ -105,6 +110,10 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
     if (places === 0 || significant + (startsWithZero ? 0 : whole) > MAX_DIGITS) return RARE;
     digits = digits * inline.always(tenTo(significant)) + inline.always(valueOfDigits(start + at, significant));
     power = -(<i32>places);
+    const style = inline.always(decimalSpellings(places, startsWithZero, byteAt(start + at - 1) === ZERO));
+    spellings |= at < length ? MEASURED : digits ? style : style & MEASURED;
+    const opensWithZero = places > 1 && byteAt(start + whole + 1) === ZERO;
+    if (mark === COMMA_BYTE && (sign === MINUS || at < length || opensWithZero)) spellings |= SURE_COMMA;
     if (decimalMark) {
       if (mark !== decimalMark) return RARE;
     } else {
@@ -116,7 +125,9 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
   if (at < length) {
     if ((byteAt(start + at++) | LOWER_CASE) !== LETTER_E || at === length) return RARE;
     const exponentSign = byteAt(start + at);
-    if (exponentSign === MINUS || exponentSign === PLUS) at++;
+    const isSigned = exponentSign === MINUS || exponentSign === PLUS;
+    if (isSigned) at++;
+    if (power === 0) spellings |= isSigned ? MEASURED : LIKE_CODE;
     const count = ctz(stops >> at);
     if (count - 1 >= 3 || at + count !== length) return RARE;
     const exponent = <i32>valueOfDigits(start + length, count);
@@ -124,18 +135,20 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
   }
   const size = inline.always(scaled(digits, power));
   float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
-  return size >= 0 && (!checksDigits || inline.always(surelyRoundTrips(digits, power))) ? traits | negative : RARE;
+  return size >= 0 && (!checksDigits || inline.always(surelyRoundTrips(digits, power)))
+    ? traits | (spellings << SPELLINGS_SHIFT)
+    : RARE;
 }
 
 /**
- * Returns the cell's traits, with `HAS_MINUS` for a negative number, or `RARE`.
+ * Returns the cell's traits and spellings as one word, or `RARE`.
  * @param checksDigits whether to return `RARE` for a fraction whose digits float64 may lose
  */
 export function readCommonCell(cellStart: usize, cellLength: u32, checksDigits: bool): u32 {
   let start = cellStart;
   let end = cellStart + cellLength;
-  while (byteAt(start) === SPACE && start < end) start++;
-  while (byteAt(end - 1) === SPACE && start < end) end--;
+  while (isPadding(byteAt(start)) && start < end) start++;
+  while (isPadding(byteAt(end - 1)) && start < end) end--;
   const length = <u32>(end - start);
   if (length === 0) {
     float = NaN;

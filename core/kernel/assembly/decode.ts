@@ -1,12 +1,27 @@
 import { BACKSLASH, byteAt, NUL } from "./bytes";
-import { CELL_LENGTH, ESCAPES_ALL, ESCAPES_QUOTES, QUOTES_NONE } from "./codes";
+import { CELL_LENGTH, ESCAPES_ALL, ESCAPES_QUOTES, KEEPS_DOUBTFUL_PAIRS, QUOTES_NONE } from "./codes";
 import { isEscape, options, quote, quotes } from "./dialect";
 
 /** How many NULs the last cell had. */
 export let decodedNuls: u32 = 0;
 
-/** U+2400 in UTF-8, low byte first. */
-const NUL_SYMBOL: u32 = 0x8090e2;
+let nulSymbol: u32 = 0;
+
+/** @param bytes the three bytes of the character that stands for a NUL, low byte first */
+export function setNulSymbol(bytes: u32): void {
+  nulSymbol = bytes;
+}
+
+/** Whether a cell's `\\` may be two backslashes: it has a single one too, or nothing shows that it has escapes. */
+function hasDoubtfulPairs(start: usize, end: usize, isQuoted: bool): bool {
+  let hasEscapes = isQuoted;
+  for (let at = start; at < end; at++) {
+    if (byteAt(at) !== BACKSLASH) continue;
+    if (!isEscape(at)) return true;
+    if (byteAt(++at) === quote) hasEscapes = true;
+  }
+  return !hasEscapes;
+}
 
 function unescaped(byte: u32): u32 {
   if (byte === 0x74) return 0x09; // t
@@ -24,6 +39,7 @@ export function decodeCell(start: usize, flaggedLength: u32, target: usize, keep
   const isQuoted = quotes !== QUOTES_NONE && byteAt(start - 1) === quote;
   const quoteBytes = i8x16.splat(<i8>(isQuoted ? quote : NUL));
   const escapeBytes = i8x16.splat(<i8>(options & (ESCAPES_ALL | ESCAPES_QUOTES) ? BACKSLASH : NUL));
+  const keepsPairs = (options & KEEPS_DOUBTFUL_PAIRS) !== 0 && hasDoubtfulPairs(start, end, isQuoted);
   let at = start;
   let out = target;
   decodedNuls = 0;
@@ -41,11 +57,12 @@ export function decodeCell(start: usize, flaggedLength: u32, target: usize, keep
 
     let byte = byteAt(at++);
     if (byte === quote) at++;
+    else if (keepsPairs && byte === BACKSLASH && byteAt(at) === BACKSLASH) store<u8>(out++, <u8>byteAt(at++));
     // `\N` is a database's missing value, and stays as it is.
     else if (byte === BACKSLASH && isEscape(at - 1) && byteAt(at) !== 0x4e) byte = unescaped(byteAt(at++));
     if (byte === NUL) decodedNuls++;
     if (byte === NUL && !keepsNuls) {
-      store<u32>(out, NUL_SYMBOL);
+      store<u32>(out, nulSymbol);
       out += 3;
     } else store<u8>(out++, <u8>byte);
   }

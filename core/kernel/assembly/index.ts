@@ -1,7 +1,8 @@
 export { advance, advanceWide, lanes, seekRow, transitions } from "./automaton";
 export { countBackslashes } from "./backslashes";
-export { heapBytes, typeErrors, writeColumns } from "./columns";
+export { heapBytes, setBlocksBefore, typeErrors, writeColumns } from "./columns";
 export { setValueRules } from "./common-cell";
+export { setNulSymbol } from "./decode";
 export { delimiterBytes, setDialect } from "./dialect";
 export { powersOfFive } from "./float";
 export { setHeader } from "./header-repeats";
@@ -20,6 +21,7 @@ export {
   tallyArea,
 } from "./rows";
 export { firstBytes } from "./strays";
+export { setCentury } from "./times";
 
 /** The first address after the static data. The driver allocates all memory from here on. */
 export const freeMemory: usize = __heap_base;

@@ -3,10 +3,11 @@
 // A loop handles a batch of cells in two steps: it checks their spelling and aligns their digits, and then computes
 // their values. In a single step, each cell's chain of dependent instructions would be too long for the processor to
 // overlap several cells.
+import { MAX_CODE_PLACES, MEASURED, WHOLE, ZERO_BEFORE_MARK } from "../../input/cells/spellings";
 import { FRACTION, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
-import { CELL_SIZE, COLUMN_MAX_ALLOWED, COLUMN_MIN_ALLOWED } from "./codes";
-import { checksDigits, HAS_MINUS } from "./column-facts";
+import { CELL_SIZE, COLUMN_MAX_ALLOWED, COLUMN_MIN_ALLOWED, SPELLINGS_SHIFT } from "./codes";
+import { checksDigits, IS_MEASURED, TRAIT_BITS } from "./column-facts";
 import { joinEights, KEEP_LAST } from "./digits";
 import { EXACT_TENS, scaled, surelyRoundTrips } from "./float";
 
@@ -23,10 +24,10 @@ const MAX_EXACT_DIGITS: u32 = 15;
 const NO_MARK: u32 = 32;
 
 /**
- * A lookup table of u16 traits, indexed by a cell's decimal places, its length, and whether it starts with 0. An entry
- * of 0 means that these loops do not parse such a cell.
+ * A lookup table of u32 words of traits and spellings, indexed by a cell's decimal places, its length, and whether it
+ * starts and ends with 0. An entry of 0 means that these loops do not parse such a cell.
  */
-const TRAITS_BY_SPELLING: usize = memory.data((NO_MARK + 1) * 64 * 2, 16);
+const TRAITS_BY_SPELLING: usize = memory.data((NO_MARK + 1) * 128 * 4, 16);
 /** Kept in memory, since V8 would build each constant vector afresh inside the loop. */
 const VECTORS: usize = memory.data<u32>([0x30303030, 0x76767676, 0x0a010a01, 0x1_0064, 0x1_2710, 0]);
 const MARK_VECTOR: usize = 20;
@@ -46,27 +47,46 @@ const SIGN_BIT = 40;
 const ENTRY: usize = 48;
 const batch: usize = memory.data(<i32>((BATCH + 1) * ENTRY), 16);
 
-/** The traits of the cells that the last call read, with `HAS_MINUS` if any was negative. */
+/** The traits and spellings of the cells that the last call read. */
 export let plainTraits: u32 = 0;
 
-function traitsEntry(places: u32, length: u32, startsWithZero: bool): usize {
-  return TRAITS_BY_SPELLING + (((places << 6) + (length << 1) + <u32>startsWithZero) << 1);
+function traitsEntry(places: u32, length: u32, startsWithZero: bool, endsWithZero: bool): usize {
+  return TRAITS_BY_SPELLING + (((places << 7) + (length << 2) + ((<u32>startsWithZero) << 1) + <u32>endsWithZero) << 2);
+}
+
+/** The spellings of a decimal that is not zero, and has digits on both sides of its mark and no exponent. */
+export function decimalSpellings(places: u32, startsWithZero: bool, endsWithZero: bool): u32 {
+  if (places > <u32>MAX_CODE_PLACES) return MEASURED;
+  return (1 << (2 * places + <u32>endsWithZero)) | (startsWithZero ? ZERO_BEFORE_MARK : 0);
+}
+
+function setDecimalEntries(places: u32, length: u32, startsWithZero: bool, traits: u32): void {
+  for (let last = 0; last < 2; last++) {
+    const spellings = decimalSpellings(places, startsWithZero, last === 0);
+    store<u32>(traitsEntry(places, length, startsWithZero, last === 0), traits | (spellings << SPELLINGS_SHIFT));
+  }
 }
 
 /** @param mark the decimal mark, or 0 where either may be */
 export function setPlainMark(mark: u32): void {
   store<u32>(VECTORS, (mark ? mark : POINT_BYTE) * 0x01010101, MARK_VECTOR);
-  for (let length: u32 = 1; length <= MAX_EXACT_DIGITS; length++) {
-    store<u16>(traitsEntry(NO_MARK, length, false), <u16>INTEGER);
+  for (let last = 0; last < 2; last++) {
+    for (let length: u32 = 1; length <= MAX_EXACT_DIGITS; length++)
+      store<u32>(traitsEntry(NO_MARK, length, false, last === 0), INTEGER | (WHOLE << SPELLINGS_SHIFT));
+    store<u32>(traitsEntry(NO_MARK, 1, true, last === 0), INTEGER);
   }
-  store<u16>(traitsEntry(NO_MARK, 1, true), <u16>INTEGER);
   for (let places: u32 = 1; places < 30; places++) {
-    store<u16>(traitsEntry(places, places + 2, true), <u16>(mark ? FRACTION : FRACTION | POINT));
+    setDecimalEntries(places, places + 2, true, mark ? FRACTION : FRACTION | POINT);
     for (let whole: u32 = 1; whole + 1 + places < 32; whole++) {
       const point = places === 3 && whole <= 3 ? POINT_OR_GROUP : POINT;
-      store<u16>(traitsEntry(places, whole + 1 + places, false), <u16>(mark ? FRACTION : FRACTION | point));
+      setDecimalEntries(places, whole + 1 + places, false, mark ? FRACTION : FRACTION | point);
     }
   }
+}
+
+/** Zero shows no style. */
+function withoutStyleOfZero(word: u32, digits: v128): u32 {
+  return select<u32>(word, word & (TRAIT_BITS | IS_MEASURED), v128.any_true(digits));
 }
 
 /**
@@ -116,7 +136,8 @@ function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usi
       if (loop === LONG_DECIMALS) found |= <u32>i8x16.bitmask(i8x16.eq(v128.load(end - 32), marks));
       places = select<u32>(clz(found), NO_MARK, clz(found) < length);
     }
-    let traits = <u32>load<u16>(inline.always(traitsEntry(places, length, byteAt(start + negative) === ZERO)));
+    const endsWithZero = loop !== INTEGERS && byteAt(end - 1) === ZERO;
+    let traits = load<u32>(inline.always(traitsEntry(places, length, byteAt(start + negative) === ZERO, endsWithZero)));
     if (!traits) break;
     const count = <i32>(length - <u32>(places !== NO_MARK));
     const last =
@@ -127,15 +148,17 @@ function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usi
     if (loop === LONG_DECIMALS) {
       const first = inline.always(digitsBefore(end - 16, <i32>places - 16, count - 16, zeros));
       if (i8x16.bitmask(i8x16.add_sat_u(i8x16.max_u(first, last), overNine))) break;
-      if (hasExponent) traits = FRACTION | select<u32>(POINT, 0, traits & (POINT | POINT_OR_GROUP));
+      if (hasExponent) traits = IS_MEASURED | FRACTION | select<u32>(POINT, 0, traits & (POINT | POINT_OR_GROUP));
+      traits = inline.always(withoutStyleOfZero(traits, v128.or(first, last)));
       v128.store(entry, first, FIRST_DIGITS);
       store<i32>(entry, exponent - <i32>(places % NO_MARK), POWER);
-      store<u32>(entry, traits | (negative * HAS_MINUS), TRAITS);
+      store<u32>(entry, traits | (negative * IS_MEASURED), TRAITS);
       store<u64>(entry, (<u64>negative) << 63, SIGN_BIT);
     } else {
       if (i8x16.bitmask(i8x16.add_sat_u(last, overNine))) break;
       store<u64>(entry, load<u64>(EXACT_TENS + (places % NO_MARK) * 8) | ((<u64>negative) << 63), DIVISOR);
-      traits |= negative * HAS_MINUS;
+      if (loop !== INTEGERS) traits = inline.always(withoutStyleOfZero(traits, last));
+      traits |= negative * IS_MEASURED;
       if (loop === ALONG_ROW) store<u32>(own, load<u32>(own) | traits);
       else all |= traits;
       own += 4;

@@ -8,12 +8,14 @@ import {
   ESCAPED_QUOTE,
   GROUP_FULL,
   INITIAL_SPACE,
+  KEEPS_BLOCKS,
   LAST_COLUMN,
   LF_AMONG_CR,
   PADS_ROWS,
   QUOTE_UNFINISHED,
   QUOTES_ARE_DATA,
   QUOTES_ON_TRIAL,
+  ROW_BLOCK,
   ROW_END,
   ROW_LINE,
   ROW_SIZE,
@@ -21,6 +23,7 @@ import {
   ROW_TYPE_ERROR,
   ROW_UNFINISHED,
   SKIPS_BYTE_ORDER_MARKS,
+  SKIPS_EMPTY_ROWS,
   SKIPS_HEADER_REPEATS,
   SPLITS_AT_BLANKS,
   TEXT_AFTER_QUOTE,
@@ -54,6 +57,7 @@ import {
   readSpecialCell,
   resetRowFlags,
   SAW_BARE_QUOTE,
+  SAW_LONE_QUOTES,
   SAW_OPEN_QUOTE,
   SAW_QUOTE,
   SAW_QUOTED_DELIMITER,
@@ -81,6 +85,8 @@ export let foundCells: u32 = 0;
 
 /** The lines read so far in the shard. */
 export let lines: u32 = 0;
+/** Whether the next row is the shard's first, or follows an empty line. */
+let startsBlock = true;
 
 export const tallyArea: usize = memory.data(<i32>offsetof<Tallies>(), 8);
 export const tallies = changetype<Tallies>(tallyArea);
@@ -89,6 +95,7 @@ export function startShard(rowArea: usize, cellArea: usize): void {
   rowRecords = rowArea;
   cellRecords = cellArea;
   rows = lines = 0;
+  startsBlock = true;
   memory.fill(tallyArea, 0, offsetof<Tallies>());
 }
 
@@ -141,6 +148,26 @@ function countLine(hasByteOrderMark: bool): u32 {
   return lines++;
 }
 
+function noteEmptyLine(): void {
+  startsBlock = true;
+  tallies.endsInEmptyLine = 1;
+  if (tallies.blocks === 0) tallies.opensWithEmptyLine = 1;
+}
+
+function startBlock(line: u32): void {
+  startsBlock = false;
+  tallies.endsInEmptyLine = 0;
+  if (++tallies.blocks === 1) tallies.firstBlockLine = line + 1;
+  else if (tallies.blocks === 2) tallies.secondBlockLine = line + 1;
+}
+
+/** Whether all of a row's cells are empty. Of a row that is wider than the table, not all are known. */
+function isEmptyRow(firstCell: usize, found: u32): bool {
+  if (found > width + 1) return false;
+  for (let index: u32 = 0; index < found; index++) if (load<u32>(firstCell + index * CELL_SIZE, 4)) return false;
+  return true;
+}
+
 /** Adds a row with special cells to the tallies. Returns its error or correction code, or 0. */
 function closeSpecialRow(start: usize, end: usize, line: u32): i32 {
   lines += innerLines;
@@ -151,6 +178,7 @@ function closeSpecialRow(start: usize, end: usize, line: u32): i32 {
   if (seen & SAW_QUOTE) tallies.rowsWithQuotes++;
   if (quotes === QUOTES_ON_TRIAL) {
     if (seen & (SAW_TEXT_AFTER_QUOTE | SAW_BARE_QUOTE)) return QUOTES_ARE_DATA;
+    if (seen & SAW_LONE_QUOTES && !hasRaggedLine(start, end)) return QUOTES_ARE_DATA;
     if (seen & SAW_QUOTED_NEWLINE && tallies.firstSpanningLine === 0) tallies.firstSpanningLine = line + 1;
     if (seen & (SAW_QUOTED_NEWLINE | SAW_QUOTED_DELIMITER) && tallies.raggedLines === 0)
       tallies.raggedLines = <u32>hasRaggedLine(start, end);
@@ -192,7 +220,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
 
   while (true) {
     // After a row with special cells the next often has some too, so the plain loop is not tried.
-    if (!hasSpecialCell && allowsPlainRows) {
+    if (!hasSpecialCell && allowsPlainRows && !startsBlock) {
       const taken = readPlainRows(
         start,
         limit,
@@ -202,6 +230,8 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
         groupRows - rows,
         lines,
       );
+      for (let row = rows; options & KEEPS_BLOCKS && row < rows + taken; row++)
+        store<u32>(rowRecords + row * ROW_SIZE, <u32>tallies.blocks, ROW_BLOCK);
       rows += taken;
       lines += taken;
       start = plainEnd;
@@ -219,6 +249,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
       while (byteAt(start) !== newline) start++;
       if (start >= end) return ROW_UNFINISHED;
       countLine(hasByteOrderMark);
+      tallies.commentLines++;
       start++;
     }
     if (hasByteOrderMark || isComment) {
@@ -285,14 +316,23 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
     const line = inline.always(countLine(hasByteOrderMark));
     const found = <u32>(cell - firstCell) / CELL_SIZE;
     const textBytes = <u32>(inline.always(beforeLineEnd(at, rowStart)) - rowStart);
-    const needsDelimiter = width > 1 || (options & DROPS_TRAILING_DELIMITER) !== 0;
-    if (found === 1 && needsDelimiter && isBlank(rowStart, rowStart + textBytes)) continue;
+    const skipsEmptyLines = width > 1 || (options & (DROPS_TRAILING_DELIMITER | SKIPS_EMPTY_ROWS | KEEPS_BLOCKS)) !== 0;
+    if (found === 1 && skipsEmptyLines && isBlank(rowStart, rowStart + textBytes)) {
+      noteEmptyLine();
+      continue;
+    }
     store<u32>(record, rowStart, ROW_START);
     store<u32>(record, rowStart + textBytes, ROW_END);
     store<u32>(record, line, ROW_LINE);
     store<u32>(record, 0, ROW_TYPE_ERROR);
 
     let rowError = hasSpecialCell ? closeSpecialRow(rowStart, at, line) : 0;
+    if (!rowError && options & SKIPS_EMPTY_ROWS && isEmptyRow(firstCell, found)) {
+      noteEmptyLine();
+      continue;
+    }
+    if (startsBlock) startBlock(line);
+    store<u32>(record, <u32>tallies.blocks, ROW_BLOCK);
     if (!rowError && inline.always(repeatsHeader(firstCell, found))) {
       if (tallies.headerRepeats++ === 0) tallies.firstHeaderRepeatLine = line + 1;
       if (options & SKIPS_HEADER_REPEATS) continue;
@@ -303,7 +343,7 @@ export function readRows(from: usize, limit: usize, end: usize): i32 {
       position = start;
       return rowError;
     }
-    if (textBytes === (found - 1) * delimiterLength && found >= width && needsDelimiter && tallies.blankRows++ === 0)
+    if (textBytes === (found - 1) * delimiterLength && found >= width && skipsEmptyLines && tallies.blankRows++ === 0)
       tallies.firstBlankLine = line + 1;
     if (hasByteOrderMark && !load<u32>(firstCell, 4) && tallies.firstLoneMarkLine === 0)
       tallies.firstLoneMarkLine = line + 1;

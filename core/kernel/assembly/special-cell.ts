@@ -4,6 +4,7 @@ import { HAS_NUL, NEEDS_DECODING, QUOTES_NONE, SPLITS_AT_BLANKS, WATCHES_INITIAL
 import {
   delimiter,
   delimiterAt,
+  delimiterLength,
   hasComplexDelimiter,
   isEscape,
   lineEndAt,
@@ -25,6 +26,8 @@ export const SAW_QUOTED_DELIMITER: u32 = 16;
 export const SAW_QUOTED_NEWLINE: u32 = 32;
 export const SAW_STRAY_LF: u32 = 64;
 export const SAW_SPACED_QUOTE: u32 = 128;
+/** The two quotes around a cell could each be a cell of their own. */
+export const SAW_LONE_QUOTES: u32 = 256;
 
 export let seen: u32 = 0;
 export let innerLines: u32 = 0;
@@ -118,6 +121,11 @@ function readPlain(start: usize, end: usize): usize {
   return at;
 }
 
+function areLone(opening: usize, closing: usize): bool {
+  if (!endsCell(opening + 1) && !lineEndAt(opening + 1)) return false;
+  return byteAt(closing - 1) === newline || endsCell(closing - delimiterLength);
+}
+
 function readQuoted(start: usize, end: usize): usize {
   let flags: u32 = 0;
   let at = start + 1;
@@ -145,6 +153,7 @@ function readQuoted(start: usize, end: usize): usize {
   }
   textStart = start + 1;
   textLength = <u32>(at - textStart) | flags;
+  if (seen & (SAW_QUOTED_NEWLINE | SAW_QUOTED_DELIMITER) && areLone(start, at)) seen |= SAW_LONE_QUOTES;
 
   const after = at + 1;
   if (inline.always(endsCell(after))) return after;

@@ -1,9 +1,17 @@
 // Counts a column's strays, the cells that are neither numbers nor gaps, so that a warning can tell a column of numbers
 // with a few of them from a column of text. Most strays are known by their first byte.
-import { LEADING_ZERO, MAX_NEAR_NUMBERS } from "../../input/cells/details";
-import { byteAt, COMMA_BYTE, isDigit, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE } from "./bytes";
-import { CELL_LENGTH, COLUMN_NEAR_NUMBERS, COLUMN_STRAYS, STARTS_LONG_TOKEN, STARTS_WORD } from "./codes";
+import { LEADING_ZERO, MAX_NEAR_NUMBERS, SEVERAL_TOKENS } from "../../input/cells/details";
+import { byteAt, COMMA_BYTE, isDigit, isPadding, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE } from "./bytes";
+import {
+  CELL_LENGTH,
+  COLUMN_NEAR_NUMBERS,
+  COLUMN_STRAY_TOKEN,
+  COLUMN_STRAYS,
+  STARTS_LONG_TOKEN,
+  STARTS_WORD,
+} from "./codes";
 import { count, detailsOf } from "./column-facts";
+import { addToken, tokenOf } from "./tokens";
 
 /** For each byte, one of the `STARTS_…` codes. Filled by the driver. */
 export const firstBytes: usize = memory.data(256);
@@ -16,19 +24,24 @@ export function isKnownText(column: usize): bool {
   return (detailsOf(column) & LEADING_ZERO) !== 0 || load<u32>(column, COLUMN_NEAR_NUMBERS) > <u32>MAX_NEAR_NUMBERS;
 }
 
-/** Counts consecutive cells whose first byte cannot start a value as strays, up to `maxCells`. Returns how many. */
+/**
+ * Counts consecutive cells whose first byte cannot start a value as strays, up to `maxCells`. Returns how many. Stops at
+ * a column's second token.
+ */
 export function skipWords(firstCell: usize, stride: usize, maxCells: u32, column: usize): u32 {
+  const token = load<u32>(column, COLUMN_STRAY_TOKEN);
   let words: u32 = 0;
   for (let cell = firstCell; words < maxCells; words++, cell += stride) {
     if (load<u32>(cell, 4) - 1 >= <u32>CELL_LENGTH) break;
     if (<i32>load<u8>(firstBytes + byteAt(load<u32>(cell))) !== STARTS_WORD) break;
+    if (token !== <u32>SEVERAL_TOKENS && inline.always(tokenOf(load<u32>(cell), load<u32>(cell, 4))) !== token) break;
   }
   count(column, COLUMN_STRAYS, words);
   return words;
 }
 
 function isLeading(byte: u32): bool {
-  return byte === SPACE || byte === PLUS || byte === MINUS || byte === POINT_BYTE || byte === COMMA_BYTE;
+  return isPadding(byte) || byte === PLUS || byte === MINUS || byte === POINT_BYTE || byte === COMMA_BYTE;
 }
 
 function afterLeading(start: usize, end: usize): usize {
@@ -45,6 +58,7 @@ export function mayBeLongToken(start: usize): bool {
 export function countStray(column: usize, start: usize, length: u32): void {
   const at = afterLeading(start, start + length);
   count(column, COLUMN_STRAYS, 1);
+  inline.always(addToken(column + COLUMN_STRAY_TOKEN, start, length));
   count(column, COLUMN_NEAR_NUMBERS, <u32>(at < start + length && isDigit(byteAt(at))));
 }
 

@@ -8,9 +8,18 @@ type Line = number;
 
 export class Tallies {
   paddedRows: Count = 0;
-  /** Rows of nothing but delimiters. */
+  /** Rows of nothing but delimiters that were kept. */
   blankRows: Count = 0;
   firstBlankLine: Line = 0;
+
+  /** Runs of rows with empty lines between them, and the lines on which the first two start. */
+  blocks: Count = 0;
+  firstBlockLine: Line = 0;
+  secondBlockLine: Line = 0;
+  /** 1 if an empty line stands before the shard's first row, and 1 if one stands after its last. */
+  opensWithEmptyLine: Count = 0;
+  endsInEmptyLine: Count = 0;
+  commentLines: Count = 0;
 
   rowsWithQuotes: Count = 0;
   /** Cells in which a quote was read as data, and those of them that would also pass for quoted cells. */
@@ -31,7 +40,7 @@ export class Tallies {
   headerRepeats: Count = 0;
   firstHeaderRepeatLine: Line = 0;
 
-  /** Backslashes before `t`, `n`, a quote, an apostrophe or a tab, or doubled after a drive's letter. */
+  /** Backslashes before `t`, `n`, a quote, a tab, a quoted delimiter or line end, or doubled after a drive's letter. */
   likelyEscapes: Count = 0;
   /** Backslashes before anything else that a database would escape. */
   possibleEscapes: Count = 0;

@@ -1,6 +1,5 @@
 // Parses a date, with or without a time of day. input/cells/time.ts defines the spellings, and tests compare the two.
 import {
-  CENTURY_PIVOT,
   DAY_FIRST,
   EITHER_ORDER,
   END_SECOND,
@@ -42,6 +41,13 @@ let end: usize = 0;
 let details: u32 = 0;
 /** How many digits the last number had. */
 let digitCount: i32 = 0;
+
+/** The first of the hundred years that a year of two digits can be. */
+let century: i32 = 0;
+
+export function setCentury(firstYear: i32): void {
+  century = firstYear;
+}
 
 function peek(): u32 {
   return at < end ? byteAt(at) : 0;
@@ -94,7 +100,7 @@ function takeYear(): i32 {
   const year = takeDigits(2, 4);
   if (digitCount !== 2) return digitCount === 4 ? year : NONE;
   details |= TWO_DIGIT_YEAR;
-  return year + (year < CENTURY_PIVOT ? 2000 : 1900);
+  return century + ((year + 100 - (century % 100)) % 100);
 }
 
 function daysOf(year: i32, month: i32, day: i32): i32 {

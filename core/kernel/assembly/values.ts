@@ -1,11 +1,12 @@
 // Parses one column of a row group: stores its values, and gathers its traits and details. Each cell goes to the
 // fastest reader that can parse it: plain-numbers.ts, then common-cell.ts, then the host.
-import { NOT_TIME, STRAY, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
+import { NOT_TIME, SEVERAL_TOKENS, STRAY, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
 import { BOOLEAN, FRACTION, GAP, INEXACT, INTEGER, LONGEST_VALUE, TEXT, TYPE_ERROR } from "../../input/cells/traits";
-import { byteAt, MINUS, SPACE } from "./bytes";
+import { byteAt, isPadding } from "./bytes";
 import {
   ANY,
   AS_BOOLEAN,
+  AS_EXACT_BYTES,
   AS_FLOAT,
   AS_INTEGER,
   AS_MASKED_INTEGER,
@@ -16,11 +17,11 @@ import {
   COLUMN_GAPS,
   COLUMN_MAX_ALLOWED,
   COLUMN_MIN_ALLOWED,
+  COLUMN_NON_TIME_TOKEN,
   COLUMN_OPTIONS,
   COLUMN_PRECISION,
   COLUMN_REQUESTED_TYPE,
   COLUMN_STORAGE,
-  COLUMN_STRAYS,
   DAYS,
   HAS_DATE_ORDER,
   MUST_BE_BOOLEAN,
@@ -40,7 +41,7 @@ import {
   VALUE_INTEGER,
   VALUE_SIZE,
 } from "./codes";
-import { addFacts, checksDigits, count, detailsOf, keepMax, noteRange, traitsOf } from "./column-facts";
+import { addCell, addPlainNumbers, checksDigits, count, detailsOf, keepMax, noteRange, traitsOf } from "./column-facts";
 import { checksTokensFirst, float, integer, RARE, readCommonCell } from "./common-cell";
 import { decodeCell } from "./decode";
 import { readRareCell } from "./host";
@@ -55,9 +56,9 @@ import {
   SHORT_DECIMALS,
 } from "./plain-numbers";
 import { rowRecords } from "./rows";
-import { noteSpellings } from "./spellings";
 import { countStray, isKnownText, isSurelyText, mayBeLongToken, skipWords } from "./strays";
 import { mayBeVersion, nanoseconds, readTime, seconds, unit } from "./times";
+import { addToken } from "./tokens";
 
 /** Unescaping removes at most half of a cell, so a cell longer than this is always text. */
 const LONGEST_ENCODED: u32 = 2 * LONGEST_VALUE;
@@ -75,7 +76,7 @@ function surelyFits(traits: u32, column: usize, requestedType: i32): bool {
   return float >= load<f64>(column, COLUMN_MIN_ALLOWED) && float <= load<f64>(column, COLUMN_MAX_ALLOWED);
 }
 
-/** Reads any cell into `value`, and returns its traits. */
+/** Reads any cell into `value`, and returns its traits and spellings. */
 function readCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
   store<u32>(value, 0, VALUE_DETAILS);
   const isLong = length > <u32>LONGEST_VALUE;
@@ -95,7 +96,7 @@ function readTimeCell(start: usize, length: u32, column: usize, index: u32, requ
   if (!details || (requestedType === MUST_BE_DATE && (unit !== DAYS || details & WITH_ZONE))) return 0;
   if (requestedType === ANY && mayBeVersion(start, length)) return 0;
   // A date can also be a missing-value token, and eight digits are a number unless a time was asked for.
-  const hasSpaces = byteAt(start) === SPACE || byteAt(start + length - 1) === SPACE;
+  const hasSpaces = isPadding(byteAt(start)) || isPadding(byteAt(start + length - 1));
   if (length <= DIGITS_OF_A_DATE || hasSpaces || mayBeLongToken(start)) {
     const traits = readCell(start, length, column, index, ANY);
     if (traits & GAP || (traits & INTEGER && requestedType === ANY)) return 0;
@@ -117,6 +118,11 @@ function storeValue(storage: i32, target: usize, row: u32, rows: u32, isGap: boo
   }
 }
 
+/** Cells that are no times may be one placeholder among them, until there is a second kind. */
+function isKnownNotTimes(column: usize): bool {
+  return load<u32>(column, COLUMN_NON_TIME_TOKEN) === <u32>SEVERAL_TOKENS;
+}
+
 function markTypeError(row: u32, index: u32): void {
   const record = rowRecords + rowInGroup(row) * ROW_SIZE;
   if (!load<u32>(record, ROW_TYPE_ERROR)) store<u32>(record, index + 1, ROW_TYPE_ERROR);
@@ -131,13 +137,11 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
   const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
   const seeksSmallerType = (load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE) !== 0;
   let triesTimes =
-    requestedType >= MUST_BE_TIME || (seeksSmallerType && requestedType === ANY && !(detailsOf(column) & NOT_TIME));
+    requestedType >= MUST_BE_TIME || (seeksSmallerType && requestedType === ANY && !isKnownNotTimes(column));
   if (requestedType === MUST_BE_TEXT || (isKnownText(column) && !triesTimes)) return 0;
   const takesPlainPath = storage === AS_FLOAT && !checksTokensFirst;
   let loop = traitsOf(column) & FRACTION ? SHORT_DECIMALS : INTEGERS;
   let typeErrors: u32 = 0;
-  /** Whether a number in this group starts with a plus or a space. Only then can the spelling of integers matter. */
-  let hasPlusOrSpace = false;
 
   for (let row: u32 = 0; row < rows; row++) {
     let cell = firstCell + <usize>row * stride;
@@ -150,7 +154,7 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
       if (loop === INTEGERS) out = readIntegers(cell, stride, column, from, end);
       else if (loop === SHORT_DECIMALS) out = readShortDecimals(cell, stride, column, from, end);
       else out = readLongDecimals(cell, stride, column, from, end);
-      inline.always(addFacts(column, index, row, plainTraits, plainTraits ? NOT_TIME : 0));
+      inline.always(addPlainNumbers(column, plainTraits));
       if (seeksSmallerType) noteRange(column, from, out);
       row = <u32>(out - target) >> 3;
     }
@@ -173,8 +177,11 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
     const isGap = traits === GAP;
     if (!time && !isGap) {
       if (requestedType >= MUST_BE_TIME) traits |= TYPE_ERROR;
-      else details |= NOT_TIME;
-      triesTimes = requestedType >= MUST_BE_TIME;
+      else if (triesTimes) {
+        details |= NOT_TIME;
+        addToken(column + COLUMN_NON_TIME_TOKEN, start, min<u32>(length, LONGEST_VALUE));
+        triesTimes = !isKnownNotTimes(column);
+      }
     }
     if (traits & TYPE_ERROR) {
       markTypeError(row, index);
@@ -186,22 +193,15 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
     if (traits & (INTEGER | FRACTION)) {
       // The current fast loop could not parse this number, so the next cells go to a more general one.
       if (requestedType !== MUST_BE_INTEGER) loop++;
-      if (byteAt(start) < MINUS) hasPlusOrSpace = true;
       if (seeksSmallerType) noteRange(column, value + VALUE_FLOAT, value + VALUE_FLOAT + 8);
     } else if (isGap) count(column, COLUMN_GAPS, 1);
     else if (traits & (TEXT | BOOLEAN) && !(details & UNDERFLOW)) details |= STRAY;
-    inline.always(addFacts(column, index, row, traits, details));
+    inline.always(addCell(column, index, row, traits, details, storage <= AS_EXACT_BYTES));
     if (!(details & STRAY)) continue;
-    if (traits & BOOLEAN) count(column, COLUMN_STRAYS, 1);
-    else countStray(column, start, length);
+    countStray(column, start, length);
     if (isKnownText(column) && !triesTimes) break;
   }
 
-  const all = traitsOf(column);
-  const isNumeric =
-    (storage === AS_FLOAT || storage === AS_INTEGER || storage === AS_MASKED_INTEGER) && !(all & (TEXT | BOOLEAN));
-  if (requestedType === ANY && isNumeric && (all & FRACTION || hasPlusOrSpace))
-    noteSpellings(firstCell, stride, rows, column, index, storage === AS_FLOAT ? target : 0);
   if (load<u8>(column, COLUMN_PRECISION) && !typeErrors)
     noteNarrowLosses(firstCell, stride, rows, column, index, target);
   return typeErrors;

@@ -1,9 +1,7 @@
 // Reads a wide matrix row by row, which is the order of both its text and its output. This path parses only short,
 // plain numbers. A column with any other cell is then read again by itself, like a column outside a matrix.
-import { NOT_TIME } from "../../input/cells/details";
 import { BOOLEAN, FRACTION, TEXT } from "../../input/cells/traits";
 import {
-  ANY,
   CELL_SIZE,
   COLUMN_MATRIX,
   COLUMN_MAX_ALLOWED,
@@ -17,14 +15,13 @@ import {
   MUST_BE_INTEGER,
   SEEKS_SMALLER_TYPE,
 } from "./codes";
-import { addFacts, traitsOf } from "./column-facts";
+import { addPlainNumbers, traitsOf } from "./column-facts";
 import { checksTokensFirst } from "./common-cell";
 import { mayBeLost } from "./narrow";
 import { countNonZeros } from "./non-zeros";
 import { readAlongRow } from "./plain-numbers";
 import { prefetch } from "./prefetch";
 import { cellRecords, rows } from "./rows";
-import { noteSpellings } from "./spellings";
 import { isKnownText } from "./strays";
 import { readValues } from "./values";
 
@@ -114,9 +111,7 @@ export function readWideMatrix(first: usize, firstIndex: u32, width: u32, stride
     const index = firstIndex + place;
     const traits = load<u32>(traitsArea + place * 4);
     if (isRead && !inline.always(mustReadAgain(column, traits))) {
-      inline.always(addFacts(column, index, 0, traits, NOT_TIME));
-      if (load<u8>(column, COLUMN_REQUESTED_TYPE) === ANY && traitsOf(column) & FRACTION)
-        noteSpellings(firstCellOf(column), stride, rows, column, index, 0);
+      inline.always(addPlainNumbers(column, traits));
       continue;
     }
     if (!isRead) prefetch(firstCellOf(column), stride, index);

@@ -10,6 +10,7 @@ import {
 } from "../../../core/engine/index.ts";
 import { enforceStrict } from "../../../core/job/diagnostics.ts";
 import { required } from "../../../core/job/required.ts";
+import { slice } from "../../../core/job/source.ts";
 import { type ObjectSource, supersededError } from "../../../core/store/index.ts";
 import type { Run, State } from "../../deployment/payload.ts";
 import { checkRejectsSize, sizing } from "../capacity.ts";
@@ -67,10 +68,12 @@ async function afterReadRound(
   });
   const replan = async (known: readonly EarlierResult[]) =>
     using(await openText(context, run, inputOf(setup)), (text) => planText(context, run, setup, text, sizing(), known));
+  const readHead = async (_: number, length: number) =>
+    using(await openText(context, run, inputOf(setup)), (text) => slice(text, 0, length));
   const openCells = ({ file }: ShardResult): ObjectSource =>
     openStoredShard(work, required(file, "a shard's file"), "cells");
 
-  const settled = await settleShards({ plan, reports: [reports] }, replan, openCells, run.id);
+  const settled = await settleShards({ plan, reports: [reports] }, { replan, readHead, openCells }, run.id);
   if ("layout" in settled) {
     enforceStrict(settled.layout.report.diagnostics, setup.settings);
     return assemble(

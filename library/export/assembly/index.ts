@@ -26,6 +26,9 @@ export { powersOfTen } from "./floats";
 export const freeMemory: usize = __heap_base;
 /** The row that `writeRows` stopped before. */
 export let nextRow: u32 = 0;
+/** Whether any cell so far has held a tab, and whether any has held a line feed. */
+export let hasQuotedTab = false;
+export let hasQuotedLineFeed = false;
 
 const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
@@ -46,6 +49,9 @@ function writeQuoted(start: usize, text: usize, length: usize): usize {
     const quote = <usize>ctz(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(QUOTE))));
     const most = min<usize>(16, length - done);
     const taken = min<usize>(quote + 1, most);
+    const own = (1 << (<i32>taken)) - 1;
+    if (i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(TAB))) & own) hasQuotedTab = true;
+    if (i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(LINE_FEED))) & own) hasQuotedLineFeed = true;
     at += taken;
     done += taken;
     if (quote < most) store<u8>(at++, QUOTE);
@@ -143,8 +149,11 @@ export function writeRows(blocks: usize, count: u32, from: u32, to: u32, target:
     const line = at;
     for (let block = blocks, end = blocks + <usize>count * BLOCK_BYTES; block < end; block += BLOCK_BYTES)
       at = inline.always(writeCells(at, block, row));
-    // An empty cell alone on its line is quoted, since an empty line at a file's end is no row.
-    if (at === line + 1) at = writeQuoted(line, line, 0) + 1;
+    // A row of empty cells has its first in quotes, since a line of nothing but tabs at a file's end is no row.
+    if (at === line + count) {
+      at = writeQuoted(line, line, 0) + count;
+      memory.fill(at - count, TAB, count);
+    }
     store<u8>(at - 1, LINE_FEED);
   }
   nextRow = row;

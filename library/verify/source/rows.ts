@@ -3,7 +3,7 @@
 import { MAX_COLUMNS } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
-import type { Column, RowError, Sniffed } from "../../../core/parsing.ts";
+import type { BlockStretch, Column, RowError, Sniffed } from "../../../core/parsing.ts";
 import { readCellAs, readTime, SKIPPABLE, type ValueRules, valueRules } from "../../../core/parsing.ts";
 import { PlainNumber } from "../plain-number.ts";
 import { type Cells, RowList } from "./grid.ts";
@@ -17,7 +17,7 @@ export interface Reading extends Pick<Sniffed, "syntax" | "width" | "repeats"> {
 }
 
 /** What a piece holds. Its lines count from 0. */
-export interface Contents {
+export interface Contents extends BlockStretch {
   /** How many of its rows belong in the output, before any error. */
   readonly rows: number;
   /** The first bad row that the settings neither skip nor pad. Type errors are left to `typeErrorIn`. */
@@ -40,6 +40,7 @@ export class SourceRows {
   readonly hasTimesForGaps: boolean;
   readonly number: PlainNumber;
   private readonly reading: Reading;
+  private readonly blocks: number[] = [];
   private readonly typedColumns: readonly Column[];
   /** The cells of a line that repeats the header, if such lines are skipped. */
   private readonly skippedCells: readonly Buffer[] | undefined;
@@ -51,18 +52,20 @@ export class SourceRows {
     this.hasTimesForGaps = [...this.rules.nulls].some((token) => readTime(token, "dmy") !== undefined);
     this.number = new PlainNumber(this.rules);
     this.typedColumns = columns.filter(
-      ({ requestedType }) => requestedType !== undefined && requestedType !== "text" && requestedType !== "category",
+      ({ requestedType = "text", numbersBlocks }) =>
+        requestedType !== "text" && requestedType !== "category" && !numbersBlocks,
     );
     this.skippedCells = repeats?.areSkipped ? repeats.cells.map((cell) => Buffer.from(cell)) : undefined;
   }
 
   /** Finds the rows of a piece that starts at a row. */
   async read({ bytes, isLast }: Piece): Promise<Contents> {
-    const { syntax, width } = this.reading;
+    const { syntax, width, settings } = this.reading;
+    const { skipEmptyRows, blockColumn } = settings;
     const { rows: all, remarks } = this.splitter;
     const { text, lines, linesRead } = await this.splitter.split(bytes, isLast, syntax);
     this.holdsNul = this.cells.includes(0);
-    const hasEmptyRows = width === 1 && !syntax.hasTrailingDelimiter;
+    const hasEmptyRows = width === 1 && !syntax.hasTrailingDelimiter && !skipEmptyRows && blockColumn === undefined;
     // The empty lines of a one-column table are rows only if another line follows.
     let count = all.count;
     while (hasEmptyRows && remarks.get(count - 1)?.kind === "empty") count--;
@@ -72,15 +75,30 @@ export class SourceRows {
 
     this.rows.count = 0;
     let rowError: RowError | undefined;
+    const stretch = { blocks: 0, opensWithEmptyLine: false, endsInEmptyLine: false };
     for (let row = 0; row < count && rowError === undefined; row++) {
       const remark = remarks.size > 0 ? remarks.get(row) : undefined;
-      if (!hasEmptyRows && (remark?.kind === "empty" || remark?.kind === "blank")) continue;
-      if (!remark?.rowError && (remark?.kind === "comment" || this.isSkippedRepeat(row))) continue;
+      if (!remark?.rowError && remark?.kind === "comment") continue;
+      const isEmptyLine = !hasEmptyRows && (remark?.kind === "empty" || remark?.kind === "blank");
+      if (isEmptyLine || (skipEmptyRows && !remark?.rowError && this.isEmptyRow(row))) {
+        stretch.opensWithEmptyLine ||= stretch.blocks === 0;
+        stretch.endsInEmptyLine = true;
+        continue;
+      }
+      if (stretch.blocks === 0 || stretch.endsInEmptyLine) stretch.blocks++;
+      stretch.endsInEmptyLine = false;
+      if (!remark?.rowError && this.isSkippedRepeat(row)) continue;
+      if (blockColumn !== undefined) this.blocks[this.rows.count] = stretch.blocks;
       rowError = this.keep(row, remark?.rowError);
       if (rowError && this.reading.settings.badRows === "skip" && SKIPPABLE.includes(rowError.kind))
         rowError = undefined;
     }
-    return { rows: this.rows.count, bytes: end, lines: endLine, ...(rowError && { rowError }) };
+    return { ...stretch, rows: this.rows.count, bytes: end, lines: endLine, ...(rowError && { rowError }) };
+  }
+
+  /** The number of a kept row's block within the piece. Known only under `blockColumn`. */
+  blockOf(row: number): number {
+    return this.blocks[row] ?? missing("a row's block");
   }
 
   /** A cell of a kept row. */
@@ -111,6 +129,16 @@ export class SourceRows {
         return { kind: "type", line: this.rows.lineOf(row), text, position, requestedType };
     }
     return undefined;
+  }
+
+  private isEmptyRow(row: number): boolean {
+    const { cells, splitter } = this;
+    const [first, width] = [
+      splitter.rows.firstCells[row] ?? missing("a row"),
+      splitter.rows.widths[row] ?? missing("a row"),
+    ];
+    for (let cell = first; cell < first + width; cell++) if (cells.starts[cell] !== cells.ends[cell]) return false;
+    return width <= this.reading.width + 1;
   }
 
   private isSkippedRepeat(row: number): boolean {

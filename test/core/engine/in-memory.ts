@@ -140,8 +140,11 @@ export async function convertInMemory(bytes: Buffer, settings: Settings, cutting
     }
     const verdict = await engine.settle(
       { plan: { ...round.plan, tables: [table] }, reports: [reports] },
-      plan,
-      ({ cells }) => bufferSource(cells),
+      {
+        replan: plan,
+        readHead: async (_, length) => bytes.subarray(0, length),
+        openCells: ({ cells }) => bufferSource(cells),
+      },
     );
     if (!("layout" in verdict)) {
       round = verdict;

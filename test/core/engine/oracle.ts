@@ -1,17 +1,18 @@
 // What a conversion must give, worked out in one pass over the whole file by csv-parse, with no kernel and no shards.
 import { isDeepStrictEqual } from "node:util";
 import { readCell, valueRules } from "../../../core/input/cells/cell.ts";
-import { hasDecimalCommas, joinTraits, typeOf } from "../../../core/input/cells/inference.ts";
+import { FactGatherer } from "../../../core/input/cells/facts.ts";
 import { TEXT } from "../../../core/input/cells/traits.ts";
 import { type Corrections, withCorrection } from "../../../core/input/rows/corrections.ts";
 import { type Row, readRows } from "../../../core/input/rows/reference.ts";
-import { quoteOf } from "../../../core/input/rows/syntax.ts";
+import { asLatin1, quoteOf } from "../../../core/input/rows/syntax.ts";
 import { type Sniffed, sniff } from "../../../core/input/sniff/sniff.ts";
 import { endsInDelimiter } from "../../../core/input/sniff/surroundings/extras.ts";
 import { readFooter } from "../../../core/input/sniff/surroundings/footer.ts";
 import { ConversionError } from "../../../core/job/errors.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { bufferSource } from "../../../core/job/source.ts";
+import { chooseTypes } from "../../../core/schema/decide.ts";
 import { chooseColumns } from "../../../core/schema/request.ts";
 import { type Converted, type Cutting, convertInMemory } from "./in-memory.ts";
 import { sourceRows } from "./source-rows.ts";
@@ -54,27 +55,72 @@ export async function expected(whole: Buffer, settings: Settings, corrections: C
       (row.rowError === "text-after-quote" || (settings.badRows === "pad" ? found > width : found !== width))
     );
   };
-  const deciding = all.find((row) => correctionIn(row, table) || stopsJob(row));
-  if (deciding && correctionIn(deciding, table)) return readAgain(correctionIn(deciding, table), deciding.line);
+  const nextLines = new Map(all.map((row, at) => [row, all[at + 1]?.line ?? lines.length + 1]));
+  const rawOf = (row: Row) => lines.slice(row.line - 1, nextLines.get(row) - 1).join(syntax.newline);
+  const isBlanks = syntax.delimiter === "whitespace";
+  const literal = (text: string) => asLatin1(text).replace(/[^\w\x80-\xff]/g, "\\$&");
+  const delimiter = isBlanks ? "[ \\t]" : literal(syntax.delimiter);
+  const lineEnd = syntax.newline === "\n" ? "\\r{0,2}\\n" : "\\r";
+  /** The text inside each of a row's quoted cells. */
+  const quotedCellsOf = (row: Row) => {
+    const inside =
+      syntax.escapes === "backslash"
+        ? '(?:[^"\\\\]|\\\\[^]|"")*'
+        : syntax.escapes
+          ? '(?:\\\\["\\\\]|[^"]|"")*'
+          : '(?:[^"]|"")*';
+    return Array.from(
+      rawOf(row).matchAll(new RegExp(`\\\\${syntax.escapes ? '["\\\\]' : "(?!)"}|"(${inside})"`, "g")),
+      ([, cell]) => cell ?? "",
+    );
+  };
+  const widthOfLine = (line: string) =>
+    isBlanks ? line.split(/[ \t]+/).filter(Boolean).length : line.split(asLatin1(syntax.delimiter)).length;
+  const rawLinesOf = (row: Row) =>
+    (rawOf(row) + syntax.newline)
+      .replace(/^\xef\xbb\xbf/, "")
+      .split(new RegExp(lineEnd))
+      .filter((line) => line !== "");
+  const isLone = (cell: string) =>
+    new RegExp(`^(${delimiter}|${lineEnd})`).test(cell) && new RegExp(`(${delimiter}|${syntax.newline})$`).test(cell);
+  const couldEachBeRow = (row: Row) =>
+    rawLinesOf(row).every((line) => widthOfLine(line) === width + Number(syntax.hasTrailingDelimiter === true));
+  const hasLoneQuotes = (row: Row) =>
+    syntax.quotes === "trial" && !row.rowError && quotedCellsOf(row).some(isLone) && couldEachBeRow(row);
+  const correctionOf = (row: Row) => (hasLoneQuotes(row) ? "quotesAreData" : correctionIn(row, table));
+  const deciding = all.find((row) => correctionOf(row) || stopsJob(row));
+  if (deciding && correctionOf(deciding)) return readAgain(correctionOf(deciding), deciding.line);
 
   const columns = chooseColumns(table, settings);
   const rows = [];
   for await (const batch of sourceRows([bytes], table, columns, settings)) rows.push(...batch);
+
+  const joining = (breaks: RegExp) =>
+    all.filter((row) => row.kind === "row" && quotedCellsOf(row).some((cell) => breaks.test(cell)));
+  const [spanning] = syntax.quotes === "trial" && width > 1 ? joining(new RegExp(syntax.newline)) : [];
+  if (
+    spanning &&
+    joining(new RegExp(`${syntax.newline}|${isBlanks ? " " : literal(syntax.delimiter[0])}`)).every(couldEachBeRow)
+  )
+    return readAgain("quotesJoinRows", spanning.line);
 
   const rules = valueRules(settings);
   const texts = columns.map(({ position }) => rows.map(({ cells }) => cells[position]));
   const readings = columns.map(({ requestedType }, index) =>
     texts[index].map((text) => readCell(text, rules, requestedType !== undefined)),
   );
-  const traits = readings.map((own, index) =>
-    columns[index].requestedType === "text" ? 0 : own.reduce((all, cell) => joinTraits(all, cell.traits), 0),
-  );
-  const types = columns.map(({ requestedType }, index) =>
-    typeOf(traits[index], requestedType, hasDecimalCommas(traits)),
-  );
+  const facts = readings.map((own, index) => {
+    const gatherer = new FactGatherer(rules.decimal);
+    if (columns[index].requestedType !== "text")
+      for (const [row, cell] of own.entries()) gatherer.add(texts[index][row], cell, { line: 0 });
+    return gatherer;
+  });
+  const marks = { ...table.hints, hasSemicolons: syntax.delimiter === ";" };
+  const types = chooseTypes({ columns, settings, marks }, facts).map(({ type }) => type);
+  const nulSymbol = bytes.includes("␀", table.dataStart) ? "\ufdd0" : "␀";
   const values = types.map((type, index) => {
     if (type === "text")
-      return texts[index].map((text) => (settings.strings === "packed" ? text : text.replaceAll("\0", "␀")));
+      return texts[index].map((text) => (settings.strings === "packed" ? text : text.replaceAll("\0", nulSymbol)));
     return readings[index].map(({ float, integer }) => {
       if (type === "bool") return integer === 1n;
       return type === "float64" ? float : type === "float32" ? Math.fround(float) : integer;

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { beforeEach, expect, test, vi } from "vitest";
-import { MAX_ROUNDS } from "../../../core/engine/settle/settle.ts";
+import { MAX_ROUNDS } from "../../../core/engine/settle/judge.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { findInputs } from "../../../library/inputs/find.ts";
 import { withInputs } from "../../../library/inputs/open.ts";

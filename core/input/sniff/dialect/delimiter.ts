@@ -82,6 +82,8 @@ function controlsIn({ bytes }: Head): string[] {
   );
 }
 
+const cutsAlike = (a: Candidate, b: Candidate): boolean => a.evenness === b.evenness && a.width === b.width;
+
 function prefersTab(tab: Candidate, other: Candidate): boolean {
   if (other.evenness >= NEARLY_ALL && other.evenness > tab.evenness && other.firstLine < tab.firstLine) return false;
   return tab.presence >= HALF || (tab.presence > 0 && tab.firstLine <= other.firstLine);
@@ -187,12 +189,20 @@ function chooseUsual(
 }
 
 /** A rare delimiter is taken only in place of a usual one that is part of it or cuts unevenly, and always with a warning. */
-function weighRare(usual: DelimiterChoice, best: Candidate, rare: RareDelimiter): DelimiterChoice {
+function weighRare(
+  usual: DelimiterChoice,
+  best: Candidate,
+  rare: RareDelimiter,
+  lines: readonly string[],
+): DelimiterChoice {
   const { delimiter, count } = rare;
   if (usual.delimiter === "\t") return unsplit(act`give ${delimiterSetting(delimiter)} if that separates cells`);
   // `1,,2,,3` may as well have empty cells, and `a::b,1` a name with colons in it.
-  if (/^([,;])\1+$/.test(delimiter))
-    return best.width === 1 + count * delimiter.length ? closeCall(usual.delimiter, delimiter) : usual;
+  if (/^([,;])\1+$/.test(delimiter)) {
+    const singles = lines.flatMap((line) => line.replaceAll(delimiter, "x").split(best.delimiter).slice(1));
+    if (delimiter[0] !== best.delimiter || !singles.every((after) => after.startsWith(" "))) return usual;
+    return best.evenness < NEARLY_ALL ? closeCall(delimiter, usual.delimiter) : closeCall(usual.delimiter, delimiter);
+  }
   const isPartOfRare =
     delimiter.includes(usual.delimiter) && best.width === 1 + count * (delimiter.split(usual.delimiter).length - 1);
   const fitsBetter = rare.isInFirstLine && (isPartOfRare || best.firstLine > 0);
@@ -206,6 +216,9 @@ export function sniffDelimiter(head: Head, syntax: Omit<Syntax, "delimiter">, fi
   const tab = candidate("\t");
   if (tab.evenness === 1) {
     const start = head.bytes.subarray(0, 64 * KiB);
+    // A tab after every comma only lines the cells up.
+    const padded = [",\t", ";\t"].find((each) => start.includes(each) && cutsAlike(candidate(each), tab));
+    if (padded !== undefined) return { delimiter: padded };
     const rival = RIVALS_OF_TAB.find((each) => start.includes(each) && candidate(each).evenness === 1);
     return rival === undefined ? TAB : closeCall("\t", rival);
   }
@@ -223,6 +236,7 @@ export function sniffDelimiter(head: Head, syntax: Omit<Syntax, "delimiter">, fi
   const lines = firstLines(head, syntax.newline);
   const usual = chooseUsual(best, second, lines, fileName);
   // Marks inside a quoted cell separate nothing.
-  const rare = findRareDelimiter(lines.map((line) => line.replace(/"[^"]*"/g, "x")));
-  return rare ? weighRare(usual, best, rare) : usual;
+  const bare = lines.map((line) => line.replace(/"[^"]*"/g, "x"));
+  const rare = findRareDelimiter(bare);
+  return rare ? weighRare(usual, best, rare, bare) : usual;
 }

@@ -1,15 +1,17 @@
 import { give, worded } from "../../../job/advice.ts";
+import { isDelimiter } from "../../../job/delimiters.ts";
 import type { Finding } from "../../../job/diagnostics.ts";
 import { finding, present } from "../../../job/diagnostics.ts";
 import type { Settings } from "../../../job/settings.ts";
 import { excerpt } from "../../../job/text.ts";
 import { defaultNames } from "../../names.ts";
 import { type CorrectionKind, type Corrections, placeOf } from "../../rows/corrections.ts";
-import { quoteOf, type Syntax } from "../../rows/syntax.ts";
+import { delimiterSetting, quoteOf, type Syntax } from "../../rows/syntax.ts";
 import { MAX_JUDGED } from "../header/header.ts";
 import { columnOf } from "../sample.ts";
 import type { Shape } from "../shape.ts";
 import { quoteCorrectionsFor } from "./dialect.ts";
+import { withMarksBeside } from "./marks-beside.ts";
 
 const NEARLY_ALL = 0.9;
 
@@ -23,6 +25,27 @@ function singleQuotedCell({ rows, width }: Shape): string | undefined {
     if (hasClosed && opened.length > 0 && opened.length >= NEARLY_ALL * cells.length) return opened[0];
   }
   return undefined;
+}
+
+const KEEP_SPACES = give`${{ skipInitialSpace: false }} to keep them`;
+
+export const SPACES_AFTER_EACH = finding(
+  "initial-spaces",
+  "spaces that open a cell were dropped, since one follows every delimiter",
+  [KEEP_SPACES],
+);
+
+function markWarning(shape: Shape, { delimiter }: Syntax, settings: Settings): Finding | false {
+  const longer = settings.delimiter === undefined ? withMarksBeside(shape, delimiter) : undefined;
+  return (
+    longer !== undefined &&
+    isDelimiter(longer) &&
+    finding(
+      "mark-beside-delimiter",
+      `every delimiter stands as ${excerpt(longer)}, and the cells keep the rest of that`,
+      [give`${delimiterSetting(longer)} if all of it separates cells`, give`${delimiterSetting(delimiter)} to confirm`],
+    )
+  );
 }
 
 export function dialectFindings(
@@ -40,6 +63,7 @@ export function dialectFindings(
   const mayHaveOtherQuotes = settings.quoteChar === undefined && settings.quotes !== "none";
   const quoted = mayHaveOtherQuotes ? singleQuotedCell(shape) : undefined;
   return present([
+    markWarning(shape, syntax, settings),
     quoted !== undefined &&
       finding(
         "single-quotes",
@@ -48,12 +72,12 @@ export function dialectFindings(
       ),
     spaced !== undefined &&
       finding("initial-spaces", `spaces that open a cell were dropped, since ${spaced} has some before a quoted cell`, [
-        give`${{ skipInitialSpace: false }} to keep them`,
+        KEEP_SPACES,
       ]),
     escaped !== undefined &&
       finding(
         "escaped-quotes",
-        `\\${quoteOf(syntax)} was read as a quote and \\\\ as one backslash, since ${escaped} has quotes that make no sense otherwise`,
+        `\\${quoteOf(syntax)} was read as a quote, and \\\\ as one backslash where a cell has no other kind, since ${escaped} has quotes that make no sense otherwise`,
         [give`${{ escapes: "none" }} to keep backslashes`],
       ),
     syntax.hasTrailingDelimiter === true &&

@@ -41,15 +41,16 @@ export function syntaxWith(
 ): { syntax: Syntax; watched: CorrectionKind[] } {
   const possible = quoteCorrectionsFor(delimiter, settings);
   const applies = (kind: CorrectionKind): boolean => possible.includes(kind) && corrections[kind] !== undefined;
+  const hasDataQuotes = applies("quotesAreData") || corrections.quotesJoinRows !== undefined;
   return {
     syntax: {
       ...givenSyntax(newline, settings),
       delimiter,
-      ...(possible.includes("quotesAreData") && { quotes: applies("quotesAreData") ? "none" : "trial" }),
+      ...(possible.includes("quotesAreData") && { quotes: hasDataQuotes ? "none" : "trial" }),
       ...(applies("initialSpace") && { skipsInitialSpace: true }),
       ...(delimiter === WHITESPACE && { skipsInitialSpace: false }),
-      ...(applies("escapedQuote") && { escapes: "quotes" }),
+      ...(applies("escapedQuote") && { escapes: "quotes", keepsDoubtfulPairs: true }),
     },
-    watched: possible.filter((kind) => !applies(kind)),
+    watched: possible.filter((kind) => !(kind === "quotesAreData" ? hasDataQuotes : applies(kind))),
   };
 }

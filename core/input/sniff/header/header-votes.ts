@@ -107,6 +107,9 @@ function sharesPattern(cell: string, below: readonly string[]): boolean {
 
 function voteOfText(cell: string, below: readonly string[]): Vote {
   if (JSON_TEXT.test(cell)) return "data";
+  const asks = (text: string): boolean => /[?？]$/.test(text);
+  const hasAnswers = below.length >= 3 && !below.some(asks) && (!isProse(below) || isCategorical(below));
+  if (asks(cell) && wordsIn(cell) > 1 && hasAnswers) return "question";
   if (isSentence(cell)) {
     const isAlone = below.length >= 3 && below.every((text) => !isSentence(text) && wordsIn(text) * 2 <= wordsIn(cell));
     return isAlone ? "question" : "data";

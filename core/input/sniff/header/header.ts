@@ -77,7 +77,8 @@ function judgeWithNumbers(row: readonly JudgedCell[], isMarked: boolean): Header
   const isCornered = hasCorner(row);
   const areYears = numbers.every(({ cell, below }) => isYear(cell) && below.filter(isYear).length * 2 < below.length);
   const areCounted = [0, 1].some((from) => numbers.every(({ cell }, at) => cell === String(from + at)));
-  if ((areYears && numbers.length >= 2) || (areCounted && isCornered) || (isMarked && hasNames)) return HEADER;
+  if ((areYears && (numbers.length >= 2 || hasNames)) || (areCounted && isCornered) || (isMarked && hasNames))
+    return HEADER;
   const areOdd = numbers.filter(standsOut).length * 2 > numbers.length && (numbers.length >= 2 || hasNames);
   if (isCornered || isMarked || (areOdd && (hasNames || areCounted)) || (areSampleNumbers && hasNames))
     return closeCall(true);
@@ -105,7 +106,9 @@ function judgeWithoutNumbers(row: readonly JudgedCell[], isMarked: boolean): Hea
   const against = voting(row, "data").length + (typedNames.length === 0 && !areDistinct(filled) ? 1 : 0);
 
   if (typedNames.length > 0) return { isHeader: signs >= 2 * against, isSure: signs > 2 * against };
-  if (voting(row, "question").length > 0) return closeCall(signs > against);
+  const questions = voting(row, "question").length;
+  if (questions > 1 && against === 0 && row.length > 2) return HEADER;
+  if (questions > 0) return closeCall(signs > against);
   const [one, other] = row.length === 2 && row.every(({ below }) => isProse(below)) ? row : [];
   if (one && other && areNearlyEqual(one.cell, other.cell)) return against > 0 ? DATA : closeCall(false);
   if (against > 0) return { isHeader: signs > against, isSure: signs < against || strongSigns > 3 * against };

@@ -1,9 +1,10 @@
-// What closes a file and is no row: the lines that `--skip-footer` names, a count of rows, a Ctrl-Z or a stray LF.
+// What closes a file and is no row: the lines that `--skip-footer` names, a count of rows, a spreadsheet's empty
+// rows, a Ctrl-Z or a stray LF.
 import { ConversionError } from "../../../job/errors.ts";
 import { KiB, MiB } from "../../../job/limits.ts";
 import { type Source, slice } from "../../../job/source.ts";
 import { counted } from "../../../job/text.ts";
-import { countOf, type Syntax } from "../../rows/syntax.ts";
+import { CR, countOf, LF, type Syntax } from "../../rows/syntax.ts";
 import type { Head } from "../row-bounds.ts";
 
 /** What the start of a table says about how to judge its end. */
@@ -15,6 +16,8 @@ export interface FooterRule {
   readonly keepsCtrlZ: boolean;
   /** Whether a line such as `(14 rows)` could be a row. */
   readonly keepsCount: boolean;
+  /** The delimiter, if closing rows of nothing but it are to be skipped. */
+  readonly emptyRowsOf?: string;
 }
 
 export interface Footer {
@@ -28,12 +31,16 @@ export interface Footer {
   readonly text: string;
   /** The number of rows that the last line states. */
   readonly statedRows?: number;
+  /** Whether the skipped lines are rows of nothing but delimiters. */
+  readonly isEmptyRows?: boolean;
   readonly hasCtrlZ: boolean;
   /** Whether an LF closes a file whose lines end in CR. */
   readonly hasStrayLf: boolean;
 }
 
 const MAX_SKIPPED_BYTES = 16 * MiB;
+/** A sheet's million rows, of up to 60 columns. */
+const MAX_EMPTY_BYTES = 64 * MiB;
 const SEARCHED_BYTES = 4 * KiB;
 const SHOWN_BYTES = 400;
 const CTRL_Z = "\x1a";
@@ -44,6 +51,17 @@ const ROW_COUNT =
 
 /** How much of a text's end is searched. It is the same however the text is read, so that the result is too. */
 export const reachOf = ({ lines }: FooterRule): number => (lines ? MAX_SKIPPED_BYTES : SEARCHED_BYTES);
+
+/** How many of the last bytes could belong to closing empty rows. The search reaches as far again before them. */
+export function emptyRunOf(bytes: Uint8Array, { emptyRowsOf }: FooterRule): number {
+  if (emptyRowsOf === undefined) return 0;
+  const delimiter = emptyRowsOf.charCodeAt(0);
+  const floor = Math.max(0, bytes.length - MAX_EMPTY_BYTES);
+  let at = bytes.length;
+  for (let byte = bytes[at - 1]; at > floor; byte = bytes[--at - 1])
+    if (byte !== delimiter && byte !== LF && byte !== CR && byte !== CTRL_Z.charCodeAt(0)) break;
+  return bytes.length - at;
+}
 
 /** Where the run of `characters` that ends at `end` starts. */
 function startOfRun(text: string, end: number, characters: string): number {
@@ -84,9 +102,24 @@ function tooManySkipped(lines: number): ConversionError {
   );
 }
 
-/** @param rows the text from the first row on, or at least its last `reachOf(rule)` bytes and one more */
+/** Where the lines of nothing but delimiters that end at `end` start, and how many they are. */
+function findEmptyRows(text: string, end: number, { emptyRowsOf, newline }: FooterRule, isWhole: boolean) {
+  if (emptyRowsOf === undefined) return undefined;
+  const run = startOfRun(text, end, `${emptyRowsOf}\r\n`);
+  // A backslash may join the next line to its own.
+  const lineStart = run === 0 && isWhole ? 0 : text[run - 1] === "\\" ? end : text.indexOf(newline, run) + 1 || end;
+  const first = text.indexOf(emptyRowsOf, lineStart);
+  if (first < 0 || first >= end) return undefined;
+  const start = text.lastIndexOf(newline, first) + 1;
+  let lines = 0;
+  for (let at = start, last = text.lastIndexOf(emptyRowsOf, end); at <= last; lines++)
+    at = text.indexOf(newline, at) + 1 || text.length;
+  return { start, lines };
+}
+
+/** @param rows the text from the first row on, or at least as much of its end as is searched and one byte more */
 function findFooter(rows: Buffer, rule: FooterRule): Footer {
-  const tail = rows.subarray(-reachOf(rule));
+  const tail = rows.subarray(-(reachOf(rule) + emptyRunOf(rows, rule)));
   const isWhole = tail.length === rows.length;
   const text = tail.toString("latin1");
   const ctrlZ = findCtrlZ(text, rule);
@@ -100,6 +133,8 @@ function findFooter(rows: Buffer, rule: FooterRule): Footer {
   });
   const noLines = { ...cutAt(end), lines: 0, text: "" };
   if (rule.lines === 0) return noLines;
+  const emptyRows = findEmptyRows(text, end, rule, isWhole);
+  if (emptyRows) return { ...cutAt(emptyRows.start), lines: emptyRows.lines, text: "", isEmptyRows: true };
 
   const lines = rule.lines ?? 1;
   const endOfText = startOfRun(text, end, " \r\n");
@@ -134,8 +169,11 @@ interface FootedTable {
 }
 
 export async function readFooter(text: Source, { dataStart, footerRule }: FootedTable): Promise<Footer> {
-  const start = Math.max(dataStart, text.size - reachOf(footerRule) - 1);
-  return findFooter(await slice(text, start, text.size), footerRule);
+  const reach = reachOf(footerRule);
+  for (let length = 2 * reach; ; length = Math.min(16 * length, MAX_EMPTY_BYTES + 2 * reach)) {
+    const tail = await slice(text, Math.max(dataStart, text.size - length), text.size);
+    if (tail.length < length || emptyRunOf(tail, footerRule) + reach < length) return findFooter(tail, footerRule);
+  }
 }
 
 /** Passes a text on without its footer, by holding back as much as that could take. The chunks may be lent. */
@@ -144,10 +182,12 @@ export async function* withoutFooter(
   { dataStart, footerRule }: FootedTable,
   onFooter: (footer: Footer) => void = () => {},
 ): AsyncGenerator<Buffer> {
-  const reach = reachOf(footerRule);
   const held: Buffer[] = [];
-  let [heldBytes, passedBytes] = [0, 0];
+  let [heldBytes, passedBytes, emptyRun] = [0, 0, 0];
   for await (const chunk of chunks) {
+    const ownRun = emptyRunOf(chunk, footerRule);
+    emptyRun = Math.min(MAX_EMPTY_BYTES, ownRun === chunk.length ? emptyRun + ownRun : ownRun);
+    const reach = reachOf(footerRule) + emptyRun;
     const passed = chunk.subarray(0, Math.max(0, chunk.length - reach - 1));
     held.push(passed, Buffer.from(chunk.subarray(passed.length)));
     heldBytes += chunk.length;

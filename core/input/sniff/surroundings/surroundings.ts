@@ -75,6 +75,8 @@ export function surroundingsOf(shape: Shape, { newline, delimiter }: Syntax, set
   // A count such as `(14 rows)` is one cell, unless spaces separate cells.
   const couldCountFit = width === 1 || delimiter === " " || delimiter === WHITESPACE;
   const keepsCount = couldCountFit && positions.length === 0;
+  const endsInEmptyRows = settings.skipFooter === undefined && settings.skipEmptyRows === undefined;
+  const canBeEmpty = width > 1 && Buffer.byteLength(delimiter) === 1 && delimiter !== " ";
   return {
     headerLines: shape.headerLines.map((line) => cellsOfHeaderLine(line, shape)),
     valuePositions: positions,
@@ -82,6 +84,10 @@ export function surroundingsOf(shape: Shape, { newline, delimiter }: Syntax, set
     ...(secondHeaderAt !== undefined && { secondHeaderAt }),
     hasRule: shape.rule !== undefined,
     ...(gct && { gct }),
-    footerRule: { ...footerRuleOf(newline, delimiter, settings), keepsCount },
+    footerRule: {
+      ...footerRuleOf(newline, delimiter, settings),
+      keepsCount,
+      ...(endsInEmptyRows && canBeEmpty && { emptyRowsOf: delimiter }),
+    },
   };
 }

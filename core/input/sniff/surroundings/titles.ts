@@ -1,10 +1,11 @@
 // The lines above a table that can be told only once its rows have been read: titles, and `#` lines.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Settings } from "../../../job/settings.ts";
 import { linesUnderNames } from "../../../job/settings.ts";
 import { valueRules } from "../../cells/cell.ts";
 import { alignNames, judgeFirstRow } from "../header/first-row.ts";
-import { couldBeNames, type HeaderVerdict, judgeHeader } from "../header/header.ts";
+import { couldBeNames, HEADER, type HeaderVerdict, judgeHeader } from "../header/header.ts";
 import { isProse } from "../header/header-votes.ts";
 import { usualWidth } from "../row-bounds.ts";
 import { columnOf, filledCells, isBlank, type SampleRow } from "../sample.ts";
@@ -30,11 +31,15 @@ export function countTitles(rows: readonly SampleRow[], settings: Settings): num
   // The lines of a tall header may be as sparse as titles are.
   if (settings.header === false || linesUnderNames(settings) > 0) return bare;
   const verdictAt = (at: number): HeaderVerdict => judgeFirstRow(rows.slice(at), valueRules(settings));
+  const isSureHeader = (at: number): boolean => isDeepStrictEqual(verdictAt(at), HEADER);
 
   // Export details and group names fill a few cells. It takes a plain header under them to tell them from rows.
   const sparse = countLeading(rows, (row) => filledCells(row) < width && filledCells(row) <= Math.max(2, width / 2));
-  const { isHeader, isSure } = verdictAt(sparse);
-  if (sparse > bare && isHeader && isSure && rows[sparse]?.width === width) return sparse;
+  if (sparse > bare && rows[sparse]?.width === width && isSureHeader(sparse)) return sparse;
+
+  // Under a title, a block such as an instrument's statistics may fill more cells, though never all.
+  const partial = countLeading(rows, (row) => filledCells(row) < width);
+  if (sparse > 0 && partial > sparse && rows[partial]?.width === width && isSureHeader(partial)) return partial;
 
   // Spreadsheets pad a title to the table's width, and often leave an empty row under it.
   const padded = countLeading(rows, ({ cells }) => cells.slice(1).every(isBlank));

@@ -6,17 +6,19 @@ import { required } from "../../job/required.ts";
 import type { Range } from "../../kernel/request.ts";
 import { AT_ROW } from "../../kernel/scan.ts";
 import { chooseTypes, schemaOf } from "../../schema/decide.ts";
-import { type Layout, layOut } from "../layout/layout.ts";
 import { about, type EarlierResult, type InputTable, type Plan } from "../plan/plan.ts";
-import { storageFor } from "../plan/storage.ts";
+import { type Storage, storageFor } from "../plan/storage.ts";
 import { joinValues, type OpenCells } from "../shard/distinct-values.ts";
 import type { ShardReport } from "../shard/shard.ts";
+import { withBlockNumbers } from "./blocks.ts";
 import { followChain } from "./chain.ts";
 import { firstExamples, joinFacts } from "./column-facts.ts";
 import type { ConfirmedShard } from "./confirmed.ts";
-import { total } from "./confirmed.ts";
+import { firstLine, total } from "./confirmed.ts";
 import { withEnding } from "./ending.ts";
 import { doubtfulRepeat } from "./header-repeats.ts";
+import { betterNulSymbol } from "./nul-symbol.ts";
+import type { Settled } from "./settled.ts";
 
 /** By table, then by range. A gap is a shard still to be run. */
 export type Reports<Report> = readonly (readonly (Report | undefined)[])[];
@@ -28,9 +30,9 @@ export interface Round<Report> {
 
 /**
  * For one table whose shards all report: read, scan and read again; the same after each of the four corrections that one
- * table can have; and one more reading for types.
+ * table can have; one more reading for types and blocks; and two for the symbol of a NUL.
  */
-export const MAX_ROUNDS = 16;
+export const MAX_ROUNDS = 18;
 
 /** Each range with its true state, once all have been scanned. */
 function withStates(ranges: readonly Range[], reports: readonly (ShardReport | undefined)[]): Range[] | undefined {
@@ -75,18 +77,21 @@ function replanned<Report extends ShardReport>({ plan: old, reports }: Round<Rep
   return { plan: { ...plan, tables: rounds.map(({ table }) => table) }, reports: rounds.map(({ own }) => own) };
 }
 
-/**
- * Returns the output's layout, or another round to run. Throws what is wrong with the input.
- * @param replan calls `makePlan` again as before, with `known` as its last argument
- * @param openCells opens the cells of the shard that gave a report
- * @param runId goes into the output's attributes
- */
-export async function settle<Report extends ShardReport>(
+/** Returns a correction if quotes were on trial and joined only lines that could each be a row. As data they lose nothing. */
+function doubtfulJoin({ syntax, width }: InputTable, confirmed: readonly ConfirmedShard[]): Correction | undefined {
+  const line = firstLine(confirmed, "firstSpanningLine");
+  // In a table of one column, any line could be a row.
+  if (line === undefined || syntax.quotes !== "trial" || width === 1 || total(confirmed, "raggedLines") > 0)
+    return undefined;
+  return { kind: "quotesJoinRows", line };
+}
+
+/** Returns the settled table, or another round to run. Throws what is wrong with the input. */
+export async function judgeRound<Report extends ShardReport>(
   round: Round<Report>,
   replan: (known: readonly EarlierResult[]) => Promise<Plan>,
   openCells: (report: Report) => OpenCells,
-  runId?: string,
-): Promise<Round<Report> | { readonly layout: Layout; readonly proposed: Plan["proposed"] }> {
+): Promise<Round<Report> | Settled> {
   const { plan } = round;
   const tables = [...plan.tables];
   const reports = tables.map((_, index) => round.reports[index] ?? []);
@@ -109,6 +114,8 @@ export async function settle<Report extends ShardReport>(
     }
     const chain = followChain(plan, table, reports[index] ?? []);
     if (chain.is === "whole") confirmed.push(chain.confirmed);
+    const join = chain.is === "whole" ? doubtfulJoin(table, chain.confirmed) : undefined;
+    if (join) remember(index, table, join);
     if (chain.is === "misread") remember(index, table, chain.correction);
     // The first file's error comes first, however the shards were timed.
     if (chain.is === "refused" && confirmed.length === index) throw about(table.name, chain.error, tables.length > 1);
@@ -131,12 +138,13 @@ export async function settle<Report extends ShardReport>(
     }
   });
   const examples = firstExamples(
+    plan.columns.length,
     confirmed,
     tables.map(({ name }) => name),
   );
   const facts = joinFacts(
     plan.columns.length,
-    confirmed.flat().map(({ report }) => report),
+    confirmed.map((own) => own.map(({ report }) => report)),
     examples,
   );
   const choices = chooseTypes(plan, facts);
@@ -146,8 +154,14 @@ export async function settle<Report extends ShardReport>(
     if (correction) remember(index, table, correction);
   }
   if (hasCorrections()) return replanned(next, await replan(known));
-  if (!isDeepStrictEqual(kept.storage, plan.storage))
-    return { plan: { ...plan, ...kept, tables: tables.map(unread) }, reports: [] };
+  const numbered = plan.settings.blockColumn === undefined ? tables : withBlockNumbers(tables, confirmed);
+  const nulSymbol = betterNulSymbol(plan, confirmed.flat());
+  const readingWith = (own: readonly InputTable[], { storage }: Storage) => [
+    storage,
+    own.map((each) => each.blocksBefore),
+  ];
+  if (nulSymbol !== undefined || !isDeepStrictEqual(readingWith(numbered, kept), readingWith(tables, plan)))
+    return { plan: { ...plan, ...kept, ...(nulSymbol && { nulSymbol }), tables: numbered.map(unread) }, reports: [] };
   const listed = confirmed.flatMap((own, table) =>
     own.flatMap(({ range }) => {
       const report: Report = required(reports[table]?.[range], "a confirmed shard's report");
@@ -158,8 +172,5 @@ export async function settle<Report extends ShardReport>(
   );
   const categories = await joinValues(plan, listed);
   const schema = schemaOf(plan, choices, { rows: total(confirmed.flat(), "rows"), facts, categories });
-  return {
-    layout: layOut({ plan: { ...plan, tables: ended }, confirmed, facts, schema }, runId),
-    proposed: kept.proposed,
-  };
+  return { plan: { ...plan, proposed: kept.proposed, tables: ended }, confirmed, facts, schema };
 }

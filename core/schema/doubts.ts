@@ -1,0 +1,50 @@
+// The rule for numbers: a column of no given type becomes numbers only if cells that differ stay different, their digits
+// come back, and their marks can be read in only one way. Otherwise it stays text, which loses nothing.
+import { ROUNDED } from "../input/cells/details.ts";
+import type { ColumnFacts } from "../input/cells/facts.ts";
+import { hasClashingMarks } from "../input/cells/inference.ts";
+import { MEASURED, SURE_COMMA, WHOLE } from "../input/cells/spellings.ts";
+import { BOOLEAN, COMMA, POINT, POINT_OR_GROUP, TEXT } from "../input/cells/traits.ts";
+import type { Doubt } from "./schema.ts";
+
+/** What a table's delimiter and opening rows say about its marks, in any column, selected or not. */
+export interface MarkHints {
+  /** Whether semicolons separate its cells, as they do where the comma is the decimal mark. */
+  readonly hasSemicolons: boolean;
+  readonly hasDecimalCommas: boolean;
+  readonly hasNumberLists: boolean;
+}
+
+/** What a column's cells would lose as numbers, however its marks are read. */
+export function lossAsNumbers({ details, spellings, hasMixedStyles }: ColumnFacts): "digits" | "codes" | undefined {
+  if (details & ROUNDED) return "digits";
+  return hasMixedStyles && !(spellings & MEASURED) ? "codes" : undefined;
+}
+
+const holdsOnlyNumbers = ({ traits }: ColumnFacts): boolean => !(traits & (TEXT | BOOLEAN));
+
+/** Returns a function that says why one of these columns, although it holds only numbers, may not be numbers. */
+export function doubtFinder(
+  table: readonly ColumnFacts[],
+  hints: MarkHints | undefined,
+): (facts: ColumnFacts) => Doubt | undefined {
+  const numbers = table.filter(holdsOnlyNumbers);
+  const withCommas = numbers.filter(({ traits }) => (traits & (COMMA | POINT)) === COMMA);
+  const hasPoints = numbers.some(({ traits }) => traits & POINT);
+  const isSure = ({ spellings }: ColumnFacts): boolean => (spellings & SURE_COMMA) !== 0;
+  // Beside decimal points, or lists such as `255,0,0`, each column must show for itself that its commas are decimal.
+  const commasAreDecimal = !hasPoints && !hints?.hasNumberLists && (hints?.hasSemicolons || withCommas.some(isSure));
+  const mayHaveCommas = withCommas.length > 0 || hints?.hasDecimalCommas;
+
+  function pointsMayGroup({ traits, spellings }: ColumnFacts): boolean {
+    if ((traits & (POINT | POINT_OR_GROUP)) !== POINT_OR_GROUP) return false;
+    return mayHaveCommas || (!hasPoints && (hints?.hasSemicolons || (spellings & WHOLE) !== 0));
+  }
+
+  return (facts) => {
+    if (!holdsOnlyNumbers(facts)) return undefined;
+    if (hasClashingMarks(facts.traits) || pointsMayGroup(facts)) return "grouping";
+    if (facts.traits & COMMA && !commasAreDecimal && !isSure(facts)) return "lists";
+    return lossAsNumbers(facts);
+  };
+}
