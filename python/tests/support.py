@@ -1,9 +1,11 @@
 """Makes files with the real converter, and reads them with h5py alone, to judge the package."""
 
+import pickle
 import subprocess
 from pathlib import Path
 
 import h5py
+import pandas as pd
 
 ROOT = Path(__file__).parents[2]
 
@@ -57,6 +59,44 @@ def convert(output, text, flags=""):
     run("node", ROOT / "dist/cli.js", "convert", source, "-o", output, "-q", *dialect, *flags.split())
     source.unlink()
     return output
+
+
+def convert_all(folder, texts, flags=""):
+    """Converts many inputs, by their paths, in one run. Each output lies beside its input, which stays."""
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    dialect = ["--header", "--quotes", "csv", "--delimiter", "\t"]
+    run("node", ROOT / "dist/cli.js", "convert", *(folder / name for name in texts), "-q", *dialect, *flags.split())
+    return folder
+
+
+def plain(cells):
+    """Cells as Python's own values, with None for a masked cell, NaN and NaT."""
+    values = [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
+    return [None if cell is pd.NA or cell is pd.NaT or cell != cell else cell for cell in values]
+
+
+def assert_reads(table, expected):
+    """That every way of reading gives these columns, in this order, with cells of these Python types."""
+    table, count = pickle.loads(pickle.dumps(table)), len(table)
+    assert table.columns == list(expected)
+    rows, iterated, frame = [table[row] for row in range(count)], list(table), table.to_pandas()
+    for name, cells in expected.items():
+        readings = {
+            "row": [row[name] for row in rows],
+            "iteration": [row[name] for row in iterated],
+            "slice": _listed(table[:][name]),
+            "take": _listed(table[list(range(count))[::-1]][name])[::-1],
+            "batches": [cell for batch in table.batches(2) for cell in _listed(batch[name])],
+            "pandas": frame[name].tolist(),
+        }
+        for way, got in readings.items():
+            assert repr(plain(got)) == repr(cells), (name, way)
+
+
+def _listed(cells):
+    return cells if isinstance(cells, list) else cells.tolist()
 
 
 def read_with_h5py(path):

@@ -120,23 +120,6 @@ def test_a_pattern_leaves_out_reports_and_rejects_and_an_odd_name_is_no_pattern(
     assert (len(both), both[-1]["name"], odd[0]["name"]) == (18_000, "gene-8999", "gene-0")
     with pytest.raises(FileNotFoundError, match=r"No file matches.*b\.h5-"):
         tsv2h5.open(tmp_path / "b.h5-*")
-    with pytest.raises(IsADirectoryError, match="give a pattern"):
-        tsv2h5.open(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("second", "flags", "message"),
-    [
-        ({"n": [1], "other": [2]}, "", "only the first has 'm'"),
-        ({"n": [1.5], "m": [2]}, "", "'n' is int64 in the first and float64 in the second"),
-        ({"m": [1], "n": [2]}, "--matrix x=1-", "the matrix 'x' have other names"),
-    ],
-)
-def test_files_whose_columns_differ_are_an_error_that_names_both(tmp_path, second, flags, message):
-    convert(tmp_path / "one.h5", tsv_of({"n": [1], "m": [2]}), flags)
-    convert(tmp_path / "two.h5", tsv_of(second), flags)
-    with pytest.raises(tsv2h5.FormatError, match=rf"one\.h5' and '.*two\.h5' have different columns: .*{message}"):
-        tsv2h5.open(tmp_path / "*.h5")
 
 
 def test_a_file_with_no_rows_is_an_empty_table_and_adds_nothing_to_another(tmp_path, numbered_parts):

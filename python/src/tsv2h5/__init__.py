@@ -6,8 +6,9 @@
 """
 
 from .batches import Batches
-from .errors import DamagedFileError, FormatError
+from .errors import DamagedFileError, FormatError, MissingColumnsWarning
+from .skipped_lines import SkippedLine
 from .table import Table
 from .table import open_table as open
 
-__all__ = ["Batches", "DamagedFileError", "FormatError", "Table", "open"]
+__all__ = ["Batches", "DamagedFileError", "FormatError", "MissingColumnsWarning", "SkippedLine", "Table", "open"]

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 
 import h5py
 
@@ -25,11 +24,13 @@ USUAL_SIZES = (8, 8)
 class Catalog:
     rows: int
     columns: dict[str, Column]
+    # What the conversion was told to take for gaps, beside the usual tokens.
+    null_tokens: Sequence[str]
 
 
 def read_catalog(source: Source, names: Sequence[str] | None, *, is_direct: bool) -> Catalog:
-    """Gives the columns with these names, or all. With `is_direct` it also finds their chunks, ready to be read."""
-    with _opened(source) as file:
+    """Gives the file's columns among these names, or all. With `is_direct` it also finds their chunks."""
+    with opened(source) as file:
         version = file.attrs.get("tsv2h5_format")
         if version is None:
             raise FormatError(f"{source.location!r} is an HDF5 file, but not one that tsv2h5 wrote: read it with h5py.")
@@ -38,7 +39,11 @@ def read_catalog(source: Source, names: Sequence[str] | None, *, is_direct: bool
         # A user block moves every address.
         is_usual = file.userblock_size == 0 and file.id.get_create_plist().get_sizes() == USUAL_SIZES
         root = Member(source, file, is_direct and is_usual)
-        root = replace(root, converted_rows=sum(entry["rows"] for entry in json.loads(file.attrs["sources"])))
+        nul_symbol = root.text_attribute("nul_symbol")
+        if nul_symbol is not None and len(nul_symbol) != 1:
+            raise source.damaged("its attribute nul_symbol is not one character")
+        converted_rows = sum(entry["rows"] for entry in json.loads(file.attrs["sources"]))
+        root = replace(root, converted_rows=converted_rows, nul_symbol=nul_symbol)
         columns = _columns(root, names)
 
         # Rows that were appended to every column count, even where NROWS was left as it was.
@@ -46,16 +51,18 @@ def read_catalog(source: Source, names: Sequence[str] | None, *, is_direct: bool
         for name, column in columns.items():
             if column.rows != rows:
                 raise source.damaged(f"{name!r} has {column.rows} rows, where the table has {rows}")
-        return Catalog(rows, columns)
+        if names is not None:
+            columns = {name: columns[name] for name in names if name in columns}
+        return Catalog(rows, columns, json.loads(root.text_attribute("settings") or "{}").get("nulls", ()))
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[h5py.File]:
+def opened(source: Source) -> Iterator[h5py.File]:
     """Opens a file in h5py, and turns the many errors that h5py has for a broken structure into one."""
     try:
         with source.open_hdf5() as file:
             yield file
-    except (DamagedFileError, FormatError, UnknownColumnError):
+    except (DamagedFileError, FormatError):
         raise
     except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
         # The system's own errors, such as a refused permission or a lock, say nothing about the file's bytes.
@@ -73,24 +80,17 @@ def _starts_as_hdf5(source: Source) -> bool:
     return buffer[start : start + len(HDF5_SIGNATURE)] == HDF5_SIGNATURE
 
 
-class UnknownColumnError(ValueError):
-    """A name in `columns=` that a file lacks."""
-
-
 def _columns(root: Member, names: Sequence[str] | None) -> dict[str, Column]:
+    """Opens the members with these names, and at most one more, since a wide table has thousands."""
     paths = _member_paths(root)
-    # A wide table has thousands of members, so only those that are asked for are opened.
-    wanted = names if names is not None and all(name in paths for name in names) else paths
+    wanted = list(paths) if names is None else [name for name in names if name in paths]
+    if names is not None and len(wanted) < len(names):
+        # The other names may be fields of records, which are a file's first member.
+        wanted += list(paths)[:1]
     columns: dict[str, Column] = {}
-    for name in wanted:
+    for name in dict.fromkeys(wanted):
         columns.update(columns_in(root.child(paths[name]), name))
-    if names is None:
-        return columns
-    for name in names:
-        if name not in columns:
-            nearest = ", ".join(map(repr, get_close_matches(name, columns, n=5, cutoff=0)))
-            raise UnknownColumnError(f"{root.source.location!r} has no column {name!r}. The nearest are {nearest}.")
-    return {name: columns[name] for name in names}
+    return columns
 
 
 def _member_paths(root: Member) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The errors that are this package's own."""
+"""The errors and the warning that are this package's own."""
 
 
 class FormatError(ValueError):
@@ -7,6 +7,14 @@ class FormatError(ValueError):
 
 class DamagedFileError(OSError):
     """A file is cut short, is broken inside, or has changed since it was opened."""
+
+
+class MissingColumnsWarning(UserWarning):
+    """Some files of a table lack columns that others have, so those columns have gaps."""
+
+
+def mismatch(first: str, second: str, difference: str) -> FormatError:
+    return FormatError(f"{first!r} and {second!r} have different columns: {difference}.")
 
 
 def damaged(location: str, problem: str) -> DamagedFileError:

@@ -23,6 +23,8 @@ class Member:
     is_direct: bool
     # The rows that the conversion wrote. Any after them were appended.
     converted_rows: int = 0
+    # The character that stands for NUL in this file's text, if its source had any.
+    nul_symbol: str | None = None
 
     @property
     def path(self) -> str:

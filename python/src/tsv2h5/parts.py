@@ -1,50 +1,19 @@
-"""The files of a table: what they have in common, and which of them are open."""
+"""The files of a table: where their rows start, and which of them are open."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import accumulate
 
-from .catalog import Catalog, read_catalog
-from .encodings import Column, NullableColumn, NumberType, WidenedColumn
-from .errors import FormatError
+from .catalog import read_catalog
+from .encodings import Column
+from .field import Field
 from .source import Source
 
 # Each takes one file descriptor. macOS allows a process 256 by default.
 MOST_OPEN_FILES = 128
 
 RowReaders = list[tuple[str, Callable[[int], object]]]
-
-
-@dataclass(frozen=True)
-class Field:
-    """A column of the whole table."""
-
-    row_bytes: int
-    # The class that reads it in one of the files. Its static methods serve for the cells of every file.
-    encoding: type[Column]
-    # One that holds the cells of every file.
-    type: str | NumberType
-
-    def adapted(self, column: Column) -> Column:
-        """A file's column, made to give the table's type."""
-        if isinstance(self.type, NumberType) and column.type != self.type:
-            return WidenedColumn(column, self.type)
-        return column
-
-    def joined(self, column: Column) -> "Field | None":
-        """The field once it holds this file's column too, if it can."""
-        if column.type == self.type:
-            return self
-        if not isinstance(self.type, NumberType) or not isinstance(column.type, NumberType):
-            return None
-        wider = self.type.joined(column.type)
-        if wider is None:
-            return None
-        return Field(
-            max(self.row_bytes, column.row_bytes), NullableColumn if wider.is_nullable else self.encoding, wider
-        )
 
 
 class Parts:
@@ -69,8 +38,7 @@ class Parts:
             self._open.append(part)
             self._release_down_to(MOST_OPEN_FILES)
         if part not in self._columns:
-            columns = read_catalog(self.sources[part], list(self.fields), is_direct=True).columns
-            self._columns[part] = {name: self.fields[name].adapted(column) for name, column in columns.items()}
+            self._columns[part] = self._read_columns(part)
         return self._columns[part]
 
     def make_row_readers(self, part: int) -> RowReaders:
@@ -81,6 +49,17 @@ class Parts:
     def close(self) -> None:
         self._release_down_to(0)
 
+    def _read_columns(self, part: int) -> dict[str, Column]:
+        source, rows = self.sources[part], self._rows[part]
+        stored_names = [name for name, field in self.fields.items() if field.constants is None]
+        catalog = read_catalog(source, stored_names, is_direct=True) if stored_names else None
+        return {
+            name: field.stored_column(source, catalog)
+            if catalog is not None and name in catalog.columns
+            else field.constant_column(part, rows)
+            for name, field in self.fields.items()
+        }
+
     def _release_down_to(self, count: int) -> None:
         # No lock, which a fork could copy while it is held. Another thread may empty the queue first.
         with suppress(IndexError):
@@ -88,53 +67,3 @@ class Parts:
                 oldest = self._open.popleft()
                 self.row_readers[oldest] = None
                 self.sources[oldest].release()
-
-
-def survey(sources: Sequence[Source], names: Sequence[str] | None) -> Parts:
-    """Counts each file's rows, and checks that all have the same columns."""
-    rows = []
-    model: tuple[Source, Catalog] | None = None
-    fields: dict[str, Field] = {}
-    # For each column, the last file that changed its type, which an error names.
-    typed_by: dict[str, tuple[Source, Column]] = {}
-    for source in sources:
-        catalog = read_catalog(source, names, is_direct=False)
-        rows.append(catalog.rows)
-        if model is not None and (difference := _difference(model[1], catalog)):
-            raise _mismatch(model[0], source, difference)
-        if model is None or (model[1].rows == 0 and catalog.rows > 0):
-            model = source, catalog
-            fields = {name: Field(each.row_bytes, type(each), each.type) for name, each in catalog.columns.items()}
-            typed_by = {name: (source, column) for name, column in catalog.columns.items()}
-        elif catalog.rows > 0:
-            for name, column in catalog.columns.items():
-                field = fields[name].joined(column)
-                if field is None:
-                    other, counterpart = typed_by[name]
-                    difference = (
-                        f"{name!r} is {counterpart.type} in the first and {column.type} in the second. "
-                        "Convert both with the same --type, or leave it out of columns=[...]"
-                    )
-                    raise _mismatch(other, source, difference)
-                if field.type != fields[name].type:
-                    fields[name], typed_by[name] = field, (source, column)
-    # A file with no rows adds nothing to a table that has some, and its types are only guesses.
-    kept = [at for at, count in enumerate(rows) if count > 0] or [0]
-    return Parts([sources[at] for at in kept], [rows[at] for at in kept], fields)
-
-
-def _mismatch(first: Source, second: Source, difference: str) -> FormatError:
-    return FormatError(f"{first.location!r} and {second.location!r} have different columns: {difference}.")
-
-
-def _difference(first: Catalog, second: Catalog) -> str | None:
-    for which, own, other in (("first", first, second), ("second", second, first)):
-        for name in own.columns:
-            if name not in other.columns:
-                return f"only the {which} has {name!r}. Give columns=[...] to read those that they share"
-    if first.rows == 0 or second.rows == 0:
-        return None
-    for name, column in first.columns.items():
-        if column.labels != second.columns[name].labels:
-            return f"the columns of the matrix {name!r} have other names, or are in another order"
-    return None

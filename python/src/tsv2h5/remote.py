@@ -1,24 +1,24 @@
 """The source for a URL, which fetches ranges through fsspec."""
 
 import os
-from collections.abc import Hashable
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import h5py
 import numpy as np
 
-from .source import Bytes, Integers, Source
+from . import s3
+from .source import Bytes, Integers, Source, Version
+from .structure_file import StructureFile
+from .threads import REQUESTS_AT_ONCE
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
     from fsspec.spec import AbstractBufferedFile
 
-# HDF5 reads its structures in many small pieces, most of which lie together at the two ends of the file.
-STRUCTURE_BLOCK_BYTES = 128 * 1024
 # Ranges nearer than this share one request.
 LARGEST_GAP_BYTES = 16 * 1024
-REQUESTS_AT_ONCE = 16
 # Each filesystem has its own name for what changes when a file does.
 VERSION_FIELDS = ("ETag", "etag", "generation", "mtime")
 
@@ -34,28 +34,35 @@ def filesystem_of(url: str) -> tuple["AbstractFileSystem", str]:
     return filesystem, path
 
 
+def version_of(info: Mapping[str, Any]) -> Version:
+    """From what fsspec says of a file, by itself or in a listing."""
+    return info["size"], next((info[field] for field in VERSION_FIELDS if info.get(field)), None)
+
+
 class RemoteSource(Source):
-    def __init__(self, location: str, version: tuple[int, Hashable] | None = None) -> None:
+    is_remote = True
+
+    def __init__(self, location: str, version: Version | None = None) -> None:
         # Open files that no thread is using, by process: a forked child cannot use its parent's connections.
         self._idle: dict[int, list[AbstractBufferedFile]] = {}
         super().__init__(location, version)
 
-    def _current_version(self) -> tuple[int, Hashable]:
+    def _current_version(self) -> Version:
         filesystem, path = filesystem_of(self.location)
-        info = filesystem.info(path)
-        if info["type"] == "directory":
-            raise IsADirectoryError(f"{self.location!r} is a folder: give a pattern, such as its name with /*.h5*")
-        return info["size"], tuple(info.get(field) for field in VERSION_FIELDS)
+        return version_of(filesystem.info(path, refresh=True) if s3.is_s3(filesystem) else filesystem.info(path))
 
-    def _open(self, **options: object) -> "AbstractBufferedFile":
-        """s3fs makes each read of an open file conditional on the ETag that it opened, so versions are never mixed."""
+    def _open(self) -> "AbstractBufferedFile":
         filesystem, path = filesystem_of(self.location)
-        file = filesystem.open(path, "rb", **options)
-        self._check_version(self._current_version())
+        if s3.is_s3(filesystem):
+            file = s3.open_version(filesystem, path, self.version)
+            self._check_version(version_of(file.details))
+        else:
+            file = filesystem.open(path, "rb", cache_type="none")
+            self._check_version(self._current_version())
         return file
 
     def open_hdf5(self) -> h5py.File:
-        return h5py.File(self._open(block_size=STRUCTURE_BLOCK_BYTES, cache_type="blockcache"), "r")
+        return h5py.File(StructureFile(self.size, self._request), "r")
 
     def release(self) -> None:
         self._idle = {}
@@ -78,7 +85,7 @@ class RemoteSource(Source):
         try:
             file = idle.pop()
         except IndexError:
-            file = self._open(cache_type="none")
+            file = self._open()
         file.seek(start)
         try:
             data: bytes = file.read(stop - start)

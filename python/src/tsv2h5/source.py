@@ -14,14 +14,19 @@ from .errors import DamagedFileError, damaged
 
 Integers = NDArray[np.int64]
 Bytes = bytes | mmap.mmap
+# A file's size, and whatever else changes when the file does.
+Version = tuple[int, Hashable]
 
 
 class Source(ABC):
     """One file, opened when it is first read. It pickles as its location and its version."""
 
-    def __init__(self, location: str, version: tuple[int, Hashable] | None = None) -> None:
+    # Whether each read waits for a network, so that reads gain from running side by side.
+    is_remote = False
+
+    def __init__(self, location: str, version: Version | None = None) -> None:
         self.location = location
-        # The size, and whatever else changes when the file does. Every later opening must find the same.
+        # Every later opening must find the same version.
         self.version = version or self._current_version()
         self.size = self.version[0]
 
@@ -29,7 +34,7 @@ class Source(ABC):
         return type(self), (self.location, self.version)
 
     @abstractmethod
-    def _current_version(self) -> tuple[int, Hashable]: ...
+    def _current_version(self) -> Version: ...
 
     @abstractmethod
     def _fetch(self, starts: Integers, stops: Integers) -> tuple[Bytes, Integers]: ...
@@ -66,13 +71,13 @@ class Source(ABC):
     def damaged(self, problem: str) -> DamagedFileError:
         return damaged(self.location, problem)
 
-    def _check_version(self, found: tuple[int, Hashable]) -> None:
+    def _check_version(self, found: Version) -> None:
         if found != self.version:
             raise DamagedFileError(f"{self.location!r} has changed since it was opened. Open it again.")
 
 
 class LocalSource(Source):
-    def _current_version(self) -> tuple[int, Hashable]:
+    def _current_version(self) -> Version:
         return _version_of(os.stat(self.location))
 
     @cached_property
@@ -96,5 +101,5 @@ class LocalSource(Source):
         self.__dict__.pop("_map", None)
 
 
-def _version_of(status: os.stat_result) -> tuple[int, Hashable]:
+def _version_of(status: os.stat_result) -> Version:
     return status.st_size, status.st_mtime_ns

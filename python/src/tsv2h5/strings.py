@@ -34,6 +34,24 @@ class ArrayStrings:
         return read_cell
 
 
+class NulStrings:
+    """Strings in which the conversion stored each NUL as a symbol, since HDF5's readers would cut the text there."""
+
+    def __init__(self, stored: Strings, symbol: str) -> None:
+        self._stored, self._symbol = stored, symbol
+
+    def take(self, rows: Integers) -> list[str]:
+        return [cell.replace(self._symbol, "\0") for cell in self._stored.take(rows)]
+
+    def row_reader(self) -> Callable[[int], str]:
+        read_cell, symbol = self._stored.row_reader(), self._symbol
+        return lambda row: read_cell(row).replace(symbol, "\0")
+
+
+def with_nuls(stored: Strings, nul_symbol: str | None) -> Strings:
+    return stored if nul_symbol is None else NulStrings(stored, nul_symbol)
+
+
 def decode(source: Source, path: str, cells: Iterable[bytes]) -> list[str]:
     try:
         return [cell.decode() for cell in cells]

@@ -3,17 +3,19 @@
 import operator
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .batches import Batches
-from .locations import Location, find_files, is_url
-from .parts import Parts, survey
+from .locations import Location, find_files
+from .parts import Parts
 from .reading import Columns, block_rows, join, read_range, spans, split, take
-from .remote import RemoteSource
-from .source import Integers, LocalSource
+from .skipped_lines import SkippedLine, read_skipped_lines
+from .source import Integers, Source
+from .survey import survey
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,26 +24,40 @@ Row = dict[str, object]
 RowNumbers = Sequence[int] | NDArray[np.integer] | NDArray[np.bool_]
 
 
-def open_table(files: Location | Iterable[Location], *, columns: Iterable[str] | None = None) -> "Table":
-    """Opens outputs of tsv2h5 as one table.
+def open_table(
+    files: Location | Iterable[Location],
+    *,
+    columns: Iterable[str] | None = None,
+    partitions: bool | None = None,
+    source_column: str | None = None,
+) -> "Table":
+    """Opens outputs of tsv2h5 as one table, matching their columns by name.
 
-    `files` is a path, a URL such as `s3://bucket/key`, a glob pattern of either, or a list of these.
+    `files` is a file or a folder, as a path or a URL such as `s3://bucket/key`; a glob pattern; or a list of these.
     `columns` chooses the columns and their order. A matrix is one column.
+    `partitions` says which `key=value` folders become columns: by default those below a folder that is opened, with
+    True all in each file's path, and with False none.
+    `source_column` names a column to add, which gives each row's file.
     """
     names = None if columns is None else [columns] if isinstance(columns, str) else list(columns)
     if names == []:
         raise ValueError("columns is empty: leave it out to read every column")
-    sources = [(RemoteSource if is_url(location) else LocalSource)(location) for location in find_files(files)]
-    return Table(survey(sources, names))
+    found = find_files(files, partitions)
+    return Table(survey(found, names, source_column), [file.source for file in found])
 
 
 class Table:
     """What `tsv2h5.open` gives. It is a PyTorch map-style dataset as it stands, and can be forked and pickled."""
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Parts, sources: Sequence[Source]) -> None:
         self._parts = parts
+        # Unlike the parts, these include files with no rows, which may still have skipped lines.
+        self._sources = sources
         self._rows = parts.starts[-1]
-        self._is_remote = any(isinstance(source, RemoteSource) for source in parts.sources)
+        self._is_remote = any(source.is_remote for source in parts.sources)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "skipped_lines"}
 
     def __len__(self) -> int:
         return self._rows
@@ -52,6 +68,11 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return list(self._parts.fields)
+
+    @cached_property
+    def skipped_lines(self) -> list[SkippedLine]:
+        """The comments, titles and footers that the conversions skipped, in order of file, source and line."""
+        return read_skipped_lines(self._sources)
 
     @overload
     def __getitem__(self, key: slice | RowNumbers) -> Columns: ...

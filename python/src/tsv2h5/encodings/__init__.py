@@ -7,15 +7,25 @@ from ..member import Member
 from . import records
 from .array import ArrayColumn
 from .categorical import CategoricalColumn
-from .column import Cells, Column, NumberType
+from .column import Column
 from .nullable import NullableColumn
 from .packed_strings import PackedColumn
 from .sparse_matrix import SparseColumn
 from .string_array import StringColumn
 from .time import TimeColumn
-from .widened import WidenedColumn
+from .types import Cells, ColumnType, Constant, NumberType, TextType, TimeType
 
-__all__ = ["Cells", "Column", "NullableColumn", "NumberType", "WidenedColumn", "columns_in"]
+__all__ = [
+    "Cells",
+    "Column",
+    "ColumnType",
+    "Constant",
+    "NumberType",
+    "TextType",
+    "TimeType",
+    "columns_in",
+    "encoding_of",
+]
 
 
 class Encoding(Protocol):
@@ -49,3 +59,12 @@ def columns_in(member: Member, name: str) -> dict[str, Column]:
     if encoding == "array" and member.text_attribute("time_type"):
         return TimeColumn.columns_in(member, name)
     return ENCODINGS[encoding, version].columns_in(member, name)
+
+
+def encoding_of(column_type: ColumnType) -> type[Column]:
+    """The class whose static methods join, pick and split cells of this type, whichever files they came from."""
+    if isinstance(column_type, TextType):
+        return CategoricalColumn if column_type.is_category else StringColumn
+    if isinstance(column_type, TimeType):
+        return TimeColumn
+    return NullableColumn if column_type.is_nullable else ArrayColumn

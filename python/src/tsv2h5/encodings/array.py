@@ -1,15 +1,12 @@
 """`array`: a dataset of numbers or booleans. With two dimensions it is a matrix, and each of its cells is an array."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ..arrays import Values
 from ..member import Member
 from ..source import Integers
-from .column import Column, NumberType
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .column import Column
+from .types import NumberType
 
 
 class ArrayColumn(Column):
@@ -28,13 +25,6 @@ class ArrayColumn(Column):
 
     def row_reader(self) -> Callable[[int], object]:
         return self._array.row_reader()
-
-    def to_pandas(self, name: str, start: int, stop: int) -> "pd.DataFrame":
-        import pandas as pd
-
-        if not self._array.row_shape:
-            return super().to_pandas(name, start, stop)
-        return pd.DataFrame(self.read(start, stop), columns=list(self.labels) or None, copy=False)
 
 
 def matrix_labels(matrix: Member) -> list[str]:

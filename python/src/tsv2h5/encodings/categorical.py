@@ -10,20 +10,21 @@ from numpy.typing import NDArray
 from ..arrays import Values
 from ..member import Member
 from ..source import Integers
+from ..strings import with_nuls
 from .column import Column
+from .types import TextType
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class CategoricalColumn(Column):
-    # Under --compact one file's category is another's text, and both give str.
-    type = "text"
+    type = TextType(is_category=True)
 
     def __init__(self, member: Member) -> None:
         self._codes = member.child("codes").array()
         categories = member.child("categories")
-        self._count, self._strings = len(categories.dataset), categories.strings()
+        self._count, self._strings = len(categories.dataset), with_nuls(categories.strings(), member.nul_symbol)
         if self._codes.dtype.kind not in "iu" or self._codes.row_shape:
             raise member.damaged("does not hold integer codes")
         self.rows = self._codes.rows
@@ -66,6 +67,9 @@ class CategoricalColumn(Column):
         import pandas as pd
 
         pieces = [frame.iloc[:, 0] for frame in frames]
-        if not all(isinstance(piece.dtype, pd.CategoricalDtype) for piece in pieces):
-            return Column.join_pandas(frames)
-        return pd.DataFrame({frames[0].columns[0]: pd.api.types.union_categoricals(pieces, sort_categories=True)})
+        # Not union_categoricals, which before pandas 3 compares text only as far as its first NUL.
+        of_files = {id(piece.cat.categories): piece.cat.categories for piece in pieces}.values()
+        categories = pd.Index(sorted({category for own in of_files for category in own.tolist()}), dtype=str)
+        new_codes = {id(own): categories.get_indexer(own).astype(np.int32) for own in of_files}
+        codes = np.concatenate([new_codes[id(piece.cat.categories)][piece.cat.codes.to_numpy()] for piece in pieces])
+        return pd.DataFrame({frames[0].columns[0]: pd.Categorical.from_codes(codes, categories)})

@@ -2,40 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Values
 from ..member import Member
 from ..source import Integers
+from .types import Cells, ColumnType
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Many rows of one column.
-Cells = list[str] | Values
-
-
-@dataclass(frozen=True)
-class NumberType:
-    """The type of a column of numbers or booleans. Only a matrix's rows have a shape."""
-
-    dtype: np.dtype[np.generic]
-    row_shape: tuple[int, ...] = ()
-    is_nullable: bool = False
-
-    def __str__(self) -> str:
-        return "nullable-" * self.is_nullable + self.dtype.name + "".join(f"[{length}]" for length in self.row_shape)
-
-    def joined(self, other: "NumberType") -> "NumberType | None":
-        """The narrowest type for the cells of both, if that changes only integers' width and whether there are gaps."""
-        dtype = np.result_type(self.dtype, other.dtype)
-        are_integers = all(each.kind in "iu" for each in (self.dtype, other.dtype, dtype))
-        if self.row_shape != other.row_shape or not (are_integers or self.dtype.name == other.dtype.name):
-            return None
-        return NumberType(dtype, self.row_shape, self.is_nullable or other.is_nullable)
 
 
 class Column(ABC):
@@ -46,10 +22,10 @@ class Column(ABC):
 
     rows: int
     # What users get, such as `text` or `int64`. Files make one table only if their columns' types can be joined.
-    type: str | NumberType
+    type: ColumnType
     # About how much memory a row takes once it is read.
     row_bytes: int = 256
-    # A matrix's names for its columns. These too must be the same in every file.
+    # A matrix's names for its columns. Every file must have the same ones, in any order.
     labels: Sequence[str] = ()
 
     @abstractmethod
@@ -72,10 +48,7 @@ class Column(ABC):
         return lambda row: next(iter(self.split(self.read(row, row + 1))))
 
     def to_pandas(self, name: str, start: int, stop: int) -> "pd.DataFrame":
-        import pandas as pd
-
-        cells = self.read(start, stop)
-        return pd.DataFrame({name: pd.Series(cells, dtype=str) if isinstance(cells, list) else cells})
+        return self.type.to_pandas(name, self.read(start, stop), self.labels)
 
     # The rest work on what `take` gave, from any file. An encoding whose cells are neither a list nor a plain array
     # has its own.

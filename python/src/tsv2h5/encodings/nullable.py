@@ -10,7 +10,8 @@ import numpy as np
 
 from ..member import Member
 from ..source import Integers
-from .column import Cells, Column, NumberType
+from .column import Column
+from .types import Cells, NumberType
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,8 +8,8 @@ import numpy as np
 from ..member import Member
 from ..offsets import Offsets
 from ..source import Integers
-from ..strings import decode
-from .column import Column
+from ..strings import decode, with_nuls
+from .string_array import StringColumn
 
 OFFSET = np.dtype("<i8")
 
@@ -17,9 +17,14 @@ OFFSET = np.dtype("<i8")
 _unpack_neighbours = struct.Struct("<4q").unpack
 
 
-class PackedColumn(Column):
-    type = "text"
+class PackedColumn(StringColumn):
+    def __init__(self, member: Member) -> None:
+        strings = PackedStrings(member)
+        self._strings = with_nuls(strings, member.nul_symbol)
+        self.rows = strings.rows
 
+
+class PackedStrings:
     def __init__(self, member: Member) -> None:
         self._source, self._path = member.source, member.path
         self._bytes, offsets = member.child("bytes").array(), member.child("offsets").array()

@@ -3,8 +3,6 @@
 A `csc_matrix` is the transpose of the table's matrix, so in both, `indptr` says where each row of the table starts.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..arrays import Values
@@ -12,10 +10,8 @@ from ..member import Member
 from ..offsets import Offsets
 from ..source import Integers
 from .array import matrix_labels
-from .column import Column, NumberType
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .column import Column
+from .types import NumberType
 
 
 class SparseColumn(Column):
@@ -43,8 +39,3 @@ class SparseColumn(Column):
             raise self._source.damaged(f"the indices of {self._path!r} are outside the matrix")
         dense[np.repeat(np.arange(len(rows)), stops - starts), columns] = self._data.read_ranges(starts, stops)
         return dense
-
-    def to_pandas(self, name: str, start: int, stop: int) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.read(start, stop), columns=list(self.labels) or None, copy=False)

@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from ..member import Member
 from ..source import Integers
+from ..strings import with_nuls
 from .column import Column
+from .types import TextType
 
 
 class StringColumn(Column):
-    type = "text"
+    type = TextType()
 
     def __init__(self, member: Member) -> None:
-        self._strings = member.strings()
+        self._strings = with_nuls(member.strings(), member.nul_symbol)
         self.rows = len(member.dataset)
 
     def take(self, rows: Integers) -> list[str]:

@@ -1,0 +1,81 @@
+"""A column read as a wider type, because other files of its table need that one."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Values
+from ..encodings import Cells, Column, ColumnType, NumberType, TimeType
+from ..encodings.time import out_of_reach
+from .adapter import Adapter, MisfitError
+
+# float64 holds every integer up to this size, and only some beyond it.
+LARGEST_SAFE_INTEGER = 2**53
+
+
+def widened(stored: Column, wider: ColumnType, misfit: MisfitError) -> Column:
+    if stored.type == wider:
+        return stored
+    if isinstance(wider, NumberType):
+        return WidenedNumbers(stored, wider, misfit)
+    return FinerTimes(stored, wider) if isinstance(wider, TimeType) else CategoriesAsText(stored, wider)
+
+
+class WidenedNumbers(Adapter):
+    def __init__(self, stored: Column, wider: NumberType, misfit: MisfitError) -> None:
+        super().__init__(stored, wider)
+        assert isinstance(stored.type, NumberType)
+        self._wider, self._misfit, self._may_round = wider, misfit, wider.may_round(stored.type)
+
+    def _convert(self, cells: Cells) -> Cells:
+        stored = np.asarray(cells)
+        if self._may_round:
+            self._check_exact(stored)
+        values = stored.astype(self._wider.dtype, copy=False)
+        if self._wider.is_nullable:
+            return np.ma.MaskedArray(values, np.ma.getmaskarray(cells))
+        if np.ma.isMaskedArray(cells):
+            values[np.ma.getmaskarray(cells)] = np.nan
+        return values
+
+    def _check_exact(self, integers: Values) -> None:
+        is_large = np.greater_equal(np.abs(integers.astype(np.float64)), LARGEST_SAFE_INTEGER)
+        for integer in integers[is_large].tolist():
+            if float(integer) != integer:
+                raise self._misfit(integer)
+
+    def row_reader(self) -> Callable[[int], object]:
+        read_in_block = super().row_reader()
+        if self._wider.row_shape and (self._wider.is_nullable or self._may_round):
+            return read_in_block
+        read_stored, dtype, may_round = self._stored.row_reader(), self._wider.dtype, self._may_round
+        gap = None if self._wider.is_nullable or dtype.kind != "f" else np.asarray(np.nan, dtype)[()]
+
+        def read_cell(row: int) -> object:
+            if (stored := read_stored(row)) is None:
+                return gap
+            cell = np.asarray(stored, dtype)[()]
+            return read_in_block(row) if may_round and abs(cell) >= LARGEST_SAFE_INTEGER else cell
+
+        return read_cell
+
+
+class FinerTimes(Adapter):
+    def __init__(self, stored: Column, finer: TimeType) -> None:
+        super().__init__(stored, finer)
+        self._dtype = finer.dtype
+
+    def _convert(self, cells: Cells) -> Cells:
+        """Times that the finer unit does not reach keep their own, so that they can still be read by themselves."""
+        times = np.asarray(cells)
+        return times if len(out_of_reach(times, self._dtype)) else times.astype(self._dtype)
+
+
+class CategoriesAsText(Adapter):
+    """The cells are the same. Only pandas gets another type."""
+
+    def _convert(self, cells: Cells) -> Cells:
+        return cells
+
+    def row_reader(self) -> Callable[[int], object]:
+        return self._stored.row_reader()

@@ -1,0 +1,124 @@
+"""The types that users get, whatever the encoding, and which type holds the cells of two others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Values
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Many rows of one column.
+Cells = list[str] | Values
+# A cell that no file stores, such as a partition's value. None is a gap.
+Constant = str | int | float | bool | None
+
+
+@dataclass(frozen=True)
+class TextType:
+    """Categories are read as any other text is, except by pandas."""
+
+    is_category: bool = False
+
+    def __str__(self) -> str:
+        return "text"
+
+    def joined(self, other: "ColumnType") -> "TextType | None":
+        return TextType(self.is_category and other.is_category) if isinstance(other, TextType) else None
+
+    def with_gaps(self) -> "TextType":
+        return self
+
+    def repeated(self, value: Constant, count: int) -> Cells:
+        return ["" if value is None else str(value)] * count
+
+    def to_pandas(self, name: str, cells: Cells, labels: Sequence[str]) -> "pd.DataFrame":
+        import pandas as pd
+
+        text = pd.Series(cells, dtype=str)
+        return pd.DataFrame({name: text.astype("category") if self.is_category else text})
+
+
+@dataclass(frozen=True)
+class NumberType:
+    """The type of a column of numbers or booleans. Only a matrix's rows have a shape."""
+
+    dtype: np.dtype[np.generic]
+    row_shape: tuple[int, ...] = ()
+    is_nullable: bool = False
+
+    def __str__(self) -> str:
+        return "nullable-" * self.is_nullable + self.dtype.name + "".join(f"[{length}]" for length in self.row_shape)
+
+    def joined(self, other: "ColumnType") -> "NumberType | None":
+        """The narrowest type for the cells of both. For 64-bit integers and floats it is float64: see `may_round`."""
+        if not isinstance(other, NumberType) or self.row_shape != other.row_shape:
+            return None
+        kinds = {self.dtype.kind, other.dtype.kind}
+        if self.dtype.name != other.dtype.name and not kinds <= set("iuf"):
+            return None
+        dtype = np.result_type(self.dtype, other.dtype)
+        # NumPy joins uint64 and a signed integer as a float.
+        if dtype.kind not in kinds:
+            return None
+        joined = NumberType(dtype, self.row_shape)
+        return joined.with_gaps() if self.is_nullable or other.is_nullable else joined
+
+    def may_round(self, narrower: "NumberType") -> bool:
+        """Whether some integers of a type that was joined into this one have no exact value in it."""
+        return self.dtype.kind == "f" and narrower.dtype.kind in "iu" and narrower.dtype.itemsize >= self.dtype.itemsize
+
+    def with_gaps(self) -> "NumberType":
+        """Floats have NaN for a gap. The others need a mask."""
+        return replace(self, is_nullable=self.dtype.kind != "f")
+
+    def repeated(self, value: Constant, count: int) -> Cells:
+        shape = (count, *self.row_shape)
+        if self.is_nullable:
+            return np.ma.MaskedArray(np.full(shape, value or 0, self.dtype), np.full(shape, value is None))
+        return np.full(shape, np.nan if value is None else value, self.dtype)
+
+    def to_pandas(self, name: str, cells: Cells, labels: Sequence[str]) -> "pd.DataFrame":
+        import pandas as pd
+
+        values = np.asarray(cells)
+        frame = pd.DataFrame(values, columns=(list(labels) or None) if self.row_shape else [name], copy=False)
+        if not self.is_nullable:
+            return frame
+        nullable_type = pd.array(np.empty(0, self.dtype)).dtype
+        return frame.astype(nullable_type).mask(np.ma.getmaskarray(cells).reshape(frame.shape))
+
+
+@dataclass(frozen=True)
+class TimeType:
+    """Dates and timestamps. The unit is part of the dtype, and a date's is days."""
+
+    dtype: np.dtype[np.generic]
+    is_utc: bool = False
+
+    def __str__(self) -> str:
+        return "timestamp in UTC" if self.is_utc else "date" if self.dtype == "datetime64[D]" else "timestamp"
+
+    def joined(self, other: "ColumnType") -> "TimeType | None":
+        """The finer unit. A time with no zone names no instant, so it cannot be joined with one in UTC."""
+        if not isinstance(other, TimeType) or self.is_utc != other.is_utc:
+            return None
+        return TimeType(np.result_type(self.dtype, other.dtype), self.is_utc)
+
+    def with_gaps(self) -> "TimeType":
+        return self
+
+    def repeated(self, value: Constant, count: int) -> Cells:
+        return np.full(count, "NaT" if value is None else value, self.dtype)
+
+    def to_pandas(self, name: str, cells: Cells, labels: Sequence[str]) -> "pd.DataFrame":
+        import pandas as pd
+
+        times = pd.Series(cells)
+        return pd.DataFrame({name: times.dt.tz_localize("UTC") if self.is_utc else times})
+
+
+ColumnType = TextType | NumberType | TimeType

@@ -1,0 +1,68 @@
+"""A column of the whole table, and how each file gives its cells."""
+
+import builtins
+import reprlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from .adapters import ConstantColumn, ReorderedMatrix, UntypedColumn, may_be_untyped, widened
+from .catalog import Catalog
+from .encodings import Column, ColumnType, Constant, NumberType, encoding_of
+from .errors import FormatError, mismatch
+from .source import Source
+
+TYPE_REMEDIES = "Convert both with the same --type or --schema, or leave it out of columns=[...]"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    # One that holds the cells of every file.
+    type: ColumnType
+    row_bytes: int
+    # The file that errors name as the reason for the type.
+    typed_by: str = ""
+    # A matrix's names for its columns. They may be many, so they are here only if some file lacks or reorders them.
+    labels: Sequence[str] = ()
+    # For a column that no file stores, such as a partition, its value in each file.
+    constants: Sequence[Constant] | None = None
+
+    @staticmethod
+    def of_constants(name: str, column_type: ColumnType, constants: Sequence[Constant]) -> "Field":
+        # Eight bytes hold a number, or a reference to a file's one string.
+        return Field(name, column_type, row_bytes=8, constants=constants)
+
+    @property
+    def encoding(self) -> builtins.type[Column]:
+        """Its static methods serve for the cells of every file."""
+        return encoding_of(self.type)
+
+    def constant_column(self, part: int, rows: int) -> Column:
+        """The column of a file that does not store it."""
+        return ConstantColumn(None if self.constants is None else self.constants[part], self.type, rows, self.labels)
+
+    def stored_column(self, source: Source, catalog: Catalog) -> Column:
+        """A file's own column, made to give the table's type."""
+        column = catalog.columns[self.name]
+        if self.labels and tuple(column.labels) != self.labels:
+            column = ReorderedMatrix(column, self.labels)
+        misfit = partial(self._misfit, source, column.type)
+        if may_be_untyped(column.type, self.type):
+            return UntypedColumn(column, self.type, catalog.null_tokens, misfit)
+        return widened(column, self.type, misfit)
+
+    def may_refuse(self, stored: ColumnType) -> bool:
+        """Whether a file that stores this type may have a cell that the table's type cannot hold."""
+        if isinstance(self.type, NumberType) and isinstance(stored, NumberType):
+            return self.type.may_round(stored)
+        return may_be_untyped(stored, self.type)
+
+    def _misfit(self, source: Source, stored: ColumnType, cell: object) -> FormatError:
+        own = replace(self.type, is_nullable=False) if isinstance(self.type, NumberType) else self.type
+        return mismatch(
+            self.typed_by,
+            source.location,
+            f"{self.name!r} is {own} in the first and {stored} in the second, whose {reprlib.repr(str(cell))} "
+            f"{own} cannot hold. {TYPE_REMEDIES}",
+        )
