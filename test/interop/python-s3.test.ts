@@ -1,8 +1,9 @@
 // The Python package against MinIO, through a proxy that counts what it fetches. Its other tests are in python/tests.
 import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
+import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { generate } from "../../bench/generate.ts";
 import { downloadLengths, type Proxy as HttpProxy, startProxy } from "../core/store/proxy.ts";
 import { type Minio, startMinio } from "../support/minio.ts";
@@ -13,10 +14,22 @@ import { pythonJson } from "../support/python.ts";
 /** TSV2H5_S3_READ_BYTES=1e9 tries it on a gigabyte. */
 const INPUT_BYTES = Number(process.env.TSV2H5_S3_READ_BYTES ?? 60e6);
 
-const { path } = workshop();
+const { path, convert } = workshop();
 const files = { plain: path("plain.h5"), packed: path("packed.h5"), repacked: path("repacked.h5") };
+const DAYS = 40;
+/** Enough to give the listing of their folder a second page. */
+const OTHER_OBJECTS = 1000;
 let minio: Minio;
 let proxy: HttpProxy;
+
+async function uploadDays(): Promise<void> {
+  const output = await readFile(await convert("id\tnote\n7\tseven\n"));
+  const put = (Key: string, Body: Buffer | string) =>
+    minio.client.send(new PutObjectCommand({ Bucket: "data", Key, Body }));
+  for (let day = 0; day < DAYS; day++) await put(`sales/day=${day}/a b.h5`, output);
+  for (const key of ["sales/_temporary/a.h5", "sales/day=0/a.h5.report.json", "sales-old/a.h5"]) await put(key, output);
+  for (let at = 0; at < OTHER_OBJECTS; at++) await put(`sales/day=1/inputs/${at}.tsv`, "id\n");
+}
 
 beforeAll(async () => {
   const input = path("pairs.tsv");
@@ -31,9 +44,14 @@ beforeAll(async () => {
     const params = { Bucket: "data", Key: `${name}.h5`, Body: createReadStream(file) };
     await new Upload({ client: minio.client, params }).done();
   }
+  await uploadDays();
   proxy = await startProxy(minio.endpoint);
   vi.stubEnv("AWS_ENDPOINT_URL", proxy.endpoint);
   vi.stubEnv("PYTHONPATH", "python/src");
+});
+
+afterEach(() => {
+  proxy.mischief = () => undefined;
 });
 
 afterAll(async () => {
@@ -103,4 +121,55 @@ test("an object that is missing or has been replaced is an error that says so", 
   );
   const changed = expect.stringMatching(/^DamagedFileError: .*changing.h5' has changed since it was opened/);
   expect(errors).toEqual([expect.stringMatching(/^FileNotFoundError: .*none.h5/), changed, changed]);
+});
+
+test.each(["s3://data/sales", "s3://data/sales/"])("%s opens as a table, with its partitions", async (folder) => {
+  const table = await pythonJson(
+    `
+    import json, pickle, sys, tsv2h5
+    table = pickle.loads(pickle.dumps(tsv2h5.open(sys.argv[1], source_column="file")))
+    print(json.dumps(table.to_pandas().to_dict("records")))
+    `,
+    folder,
+  );
+  const rowOf = (day: number) => ({ id: 7, note: "seven", day, file: `s3://data/sales/day=${day}/a b.h5` });
+  expect(table).toEqual(Array.from({ length: DAYS }, (_, day) => rowOf(day)));
+});
+
+test("a prefix with no output is an error that says so", async () => {
+  const opening = pythonJson(`import tsv2h5; tsv2h5.open("s3://data/sales/day=1/inputs")`);
+  await expect(opening).rejects.toThrow(/FileNotFoundError: .*No output.*inputs/);
+});
+
+const isForOutput = ({ url = "" }: { readonly url?: string | undefined }) => url.endsWith(".h5");
+
+/** Holds back each request for an output until `count` of that method wait together, so that fewer never finish. */
+function holdUntilInFlight(method: string, count: number): void {
+  const waiting: (() => void)[] = [];
+  proxy.mischief = async (request) => {
+    if (request.method !== method || !isForOutput(request)) return undefined;
+    await new Promise<void>((resolve) => {
+      if (waiting.push(resolve) >= count) for (const release of waiting) release();
+    });
+    return undefined;
+  };
+}
+
+test.each([
+  ["a folder", `"s3://data/sales"`, "GET", { GET: DAYS }],
+  ["a pattern", `"s3://data/sales/day=*/*b.h5"`, "GET", { GET: DAYS, HEAD: 1 }],
+  ["a list", `[f"s3://data/sales/day={day}/a b.h5" for day in range(${DAYS})]`, "HEAD", { GET: DAYS, HEAD: DAYS }],
+])("opening %s has eight requests in flight, and makes none that it need not", async (_, files, held, counts) => {
+  proxy.requests.length = 0;
+  holdUntilInFlight(held, 8);
+  expect(await pythonJson(`import tsv2h5; print(len(tsv2h5.open(${files})))`)).toBe(DAYS);
+  const made: Record<string, number> = {};
+  for (const { method = "" } of proxy.requests.filter(isForOutput)) made[method] = (made[method] ?? 0) + 1;
+  expect(made).toEqual(counts);
+});
+
+test.each(["plain", "packed"])("opening the large %s file fetches only its two ends", async (name) => {
+  proxy.requests.length = 0;
+  await pythonJson(`import sys, tsv2h5; print(len(tsv2h5.open(sys.argv[1])))`, `s3://data/${name}.h5`);
+  expect(proxy.requests.map(({ method }) => method)).toEqual(["HEAD", "GET", "GET"]);
 });
