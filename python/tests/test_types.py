@@ -91,6 +91,7 @@ def test_a_time_that_nanoseconds_do_not_reach_is_not_joined_with_them(tmp_path):
         convert(tmp_path / f"{part}.h5", f"at\n{times}\n", "--header --type at=timestamp")
     table = tsv2h5.open(tmp_path / "*.h5")
     assert table[1:]["at"].astype(str).tolist()[:2] == ["NaT", "2024-01-01T00:00:00.000000000"]
+    assert [str(table[row]["at"]) for row in (0, 2)] == ["9999-12-31", "2024-01-01T00:00:00.000000000"]
     with pytest.raises(OverflowError, match="9999-12-31"):
         table[:]
 

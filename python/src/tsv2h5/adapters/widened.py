@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Values
 from ..encodings import Cells, Column, ColumnType, NumberType, TimeType
-from ..encodings.time import out_of_reach
+from ..encodings.time import out_of_reach, ratio
 from .adapter import Adapter, MisfitError
 
 # float64 holds every integer up to this size, and only some beyond it.
@@ -63,12 +63,24 @@ class WidenedNumbers(Adapter):
 class FinerTimes(Adapter):
     def __init__(self, stored: Column, finer: TimeType) -> None:
         super().__init__(stored, finer)
+        assert isinstance(stored.type, TimeType)
         self._dtype = finer.dtype
+        self._largest_count = np.iinfo(np.int64).max // ratio(stored.type.dtype, finer.dtype)
 
     def _convert(self, cells: Cells) -> Cells:
         """Times that the finer unit does not reach keep their own, so that they can still be read by themselves."""
         times = np.asarray(cells)
         return times if len(out_of_reach(times, self._dtype)) else times.astype(self._dtype)
+
+    def row_reader(self) -> Callable[[int], object]:
+        read, dtype, largest_count = self._stored.read, self._dtype, self._largest_count
+
+        def read_cell(row: int) -> object:
+            times = np.asarray(read(row, row + 1))
+            is_in_reach = abs(times.view(np.int64).item()) <= largest_count
+            return (times.astype(dtype) if is_in_reach else self._convert(times))[0]
+
+        return read_cell
 
 
 class CategoriesAsText(Adapter):

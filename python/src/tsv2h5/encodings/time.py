@@ -46,10 +46,15 @@ class TimeColumn(Column):
         return np.concatenate(arrays)
 
 
+def ratio(coarser: np.dtype[np.generic], finer: np.dtype[np.generic]) -> int:
+    """How many of the finer unit make one of the coarser."""
+    return int(np.ones(1, np.int64).view(coarser).astype(finer).view(np.int64)[0])
+
+
 def out_of_reach(times: Values, finer: np.dtype[np.generic]) -> Values:
     """The times that are too far from 1970 to be counted in the finer unit."""
     if times.dtype == finer:
         return times[:0]
-    per_unit = np.ones(1, np.int64).view(times.dtype).astype(finer).view(np.int64)[0]
-    far: Values = times[~np.isnat(times) & (abs(times.view(np.int64)) > np.iinfo(np.int64).max // per_unit)]
+    largest = np.iinfo(np.int64).max // ratio(times.dtype, finer)
+    far: Values = times[~np.isnat(times) & (abs(times.view(np.int64)) > largest)]
     return far
