@@ -67,7 +67,6 @@ export async function runJob(
   const startedAt = new Date().toISOString();
   const { force, inputFiles, cleared, review, ...assembling } = options;
   const { signal } = options;
-  checkPromisedFormat(location, settings.anndata ? "anndata" : "HDF5");
   const destination = await prepareDestination(location, inputFiles, force, signal).catch((error) => {
     signal?.throwIfAborted();
     throw explained(error, location);
@@ -76,6 +75,7 @@ export async function runJob(
   cleared.add(destination.folder);
   const scratch = new Scratch(destination.folder);
   try {
+    checkPromisedFormat(location, settings.anndata ? "anndata" : "HDF5");
     return await withInputs(found, settings, scratch, signal, async (inputs) => {
       const assembled = await assemble(inputs, settings, scratch, assembling);
       for (const { name, checkUnchanged } of inputs) {

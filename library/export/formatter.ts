@@ -13,7 +13,7 @@ export interface Block {
   readonly cells: Cells;
 }
 
-type Globals = "freeMemory" | "powersOfTen" | "nextRow" | "hasQuotedTab" | "hasQuotedLineFeed";
+type Globals = "freeMemory" | "powersOfTen" | "nextRow" | "mayHideRows";
 
 /** What assembly/index.ts exports. Each is described where it is defined. */
 interface Exports extends Readonly<Record<Globals, { readonly value: number }>> {
@@ -77,10 +77,9 @@ export class Formatter {
     }
   }
 
-  /** Whether the lines of a quoted cell so far could each be taken for a row of a table with this many columns. */
-  mayHideRows(columns: number): boolean {
-    const { hasQuotedTab, hasQuotedLineFeed } = this.exports;
-    return hasQuotedLineFeed.value !== 0 && (columns === 1 || hasQuotedTab.value !== 0);
+  /** Whether the lines of some row so far could each be taken for a row, if its quotes were data. */
+  get mayHideRows(): boolean {
+    return this.exports.mayHideRows.value !== 0;
   }
 
   /** Copies a block in, and writes its fields at `at`. Returns the most that one of its rows can take as text. */

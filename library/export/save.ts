@@ -9,9 +9,9 @@ import { flushIfReplacing } from "../destinations/file-destination.ts";
 
 /** Throws unless the export of `input` may be written to `path`. */
 export function checkExportPath(path: string, input: string, force: boolean): void {
-  checkPromisedFormat(path, "TSV");
   if (!parseS3Url(path)) checkReplaceable(path, new InputFiles([input]), force);
   else throw new ConversionError("output", `${printable(path)} is not a path: pipe the export to \`aws s3 cp - URL\``);
+  checkPromisedFormat(path, "TSV");
 }
 
 async function writeWhole(file: FileHandle, piece: Buffer): Promise<void> {

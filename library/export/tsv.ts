@@ -62,5 +62,5 @@ export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> 
   for (const [start, end] of rowRanges(stored, 0, rows, Math.min(max, min + nodes.length * perMember))) {
     for (const piece of formatter.lines(blocks(start, end), nodes.length, end - start)) yield seen(piece);
   }
-  if (formatter.mayHideRows(stored.length)) observer.seeDoubtfulQuotes();
+  if (formatter.mayHideRows) observer.seeDoubtfulQuotes();
 }

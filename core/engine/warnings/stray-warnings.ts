@@ -1,6 +1,13 @@
 // Warns of columns that a few cells keep from being numbers, and says what those cells are likely to be.
 
-import { LEADING_ZERO, MAX_NEAR_NUMBERS, STRAY, UNDERFLOW } from "../../input/cells/details.ts";
+import {
+  LEADING_ZERO,
+  MAX_NEAR_NUMBERS,
+  STRAY,
+  UNDERFLOW,
+  WITH_ZONE,
+  WITHOUT_ZONE,
+} from "../../input/cells/details.ts";
 import { EXAMPLE_CHARACTERS, exampleOf } from "../../input/cells/facts.ts";
 import { WHOLE } from "../../input/cells/spellings.ts";
 import { isChromosome, PLACEHOLDER } from "../../input/cells/strays.ts";
@@ -28,7 +35,8 @@ const FEWEST_ROWS = 3;
 /** The first stray of a column that holds numbers but for a few. */
 export function fewStraysIn({ column, type, facts }: JudgedColumn, rows: number): PlacedExample | undefined {
   const stray = exampleOf(facts, STRAY);
-  const isPlainlyText = facts.details & LEADING_ZERO || facts.nearNumbers > MAX_NEAR_NUMBERS;
+  const isPlainlyText =
+    facts.details & (LEADING_ZERO | WITH_ZONE | WITHOUT_ZONE) || facts.nearNumbers > MAX_NEAR_NUMBERS;
   if (stray === undefined || type !== "text" || column.requestedType !== undefined || isPlainlyText) return undefined;
   const [filled, share] = [rows - facts.gaps, PLACEHOLDER.test(stray.text) ? FEW_PLACEHOLDERS : FEW];
   // One token among numbers is a placeholder, however common it is.

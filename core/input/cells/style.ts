@@ -5,9 +5,11 @@ import * as spelling from "./spellings.ts";
 const PARTS = /^([-+]?)(\d*)(?:([.,])(\d*))?(?:[eE]([-+]?)\d+)?$/;
 const INFINITY = /inf/i;
 
+const isZero = (whole: string, places: string): boolean => !/[1-9]/.test(whole + places);
+
 function styleOf(whole: string, mark: string | undefined, places: string): number {
   if (places.length > spelling.MAX_CODE_PLACES) return spelling.MEASURED;
-  if (!/[1-9]/.test(whole + places)) return 0;
+  if (isZero(whole, places)) return 0;
   if (places === "") return mark ? spelling.NOTHING_AFTER_MARK : spelling.WHOLE;
   const opening = whole === "" ? spelling.NOTHING_BEFORE_MARK : whole === "0" ? spelling.ZERO_BEFORE_MARK : 0;
   return opening | (1 << (2 * places.length + (places.endsWith("0") ? 1 : 0)));
@@ -20,10 +22,11 @@ export function spellingsOf(text: string, decimal: string | undefined): number {
   if (match === undefined || (mark !== undefined && mark !== (decimal ?? mark))) return spelling.MEASURED;
   const hasExponent = exponentSign !== undefined;
   const isSureComma = mark === "," && (sign === "-" || hasExponent || /^0./.test(places));
-  const exponent = mark || exponentSign ? spelling.MEASURED : spelling.LIKE_CODE;
+  const likeCode = isZero(whole, places) ? 0 : spelling.LIKE_CODE;
+  const exponent = mark || exponentSign ? spelling.MEASURED : likeCode;
   return (
     (hasExponent ? exponent : styleOf(whole, mark, places)) |
-    (sign === "-" ? spelling.MEASURED : sign === "+" ? spelling.LIKE_CODE : 0) |
+    (sign === "-" ? spelling.MEASURED : sign === "+" ? likeCode : 0) |
     (isSureComma ? spelling.SURE_COMMA : 0)
   );
 }

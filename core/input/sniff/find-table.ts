@@ -75,9 +75,10 @@ function checkHeader(row: SampleRow, { bytes }: Head, syntax: Syntax): void {
 const misread = (kind: CorrectionKind, line: number): TableSearch => ({ is: "misread", correction: { kind, line } });
 
 /** Whether the two quotes around one of the row's cells could each be a cell of their own. */
-function hasLoneQuotes({ cells }: SampleRow, { delimiter }: Syntax): boolean {
-  const edges = [...(delimiter === WHITESPACE ? [" ", "\t"] : [delimiter]), "\n", "\r"];
-  return cells.some((cell) => edges.some((edge) => cell.startsWith(edge)) && edges.some((edge) => cell.endsWith(edge)));
+function hasLoneQuotes({ cells }: SampleRow, { delimiter, newline }: Syntax): boolean {
+  const edges = [...(delimiter === WHITESPACE ? [" ", "\t"] : [delimiter]), newline];
+  const opensAlone = (cell: string): boolean => [...edges, "\r\n", "\r\r\n"].some((edge) => cell.startsWith(edge));
+  return cells.some((cell) => opensAlone(cell) && edges.some((edge) => cell.endsWith(edge)));
 }
 
 function isEvenWithoutQuotes(body: Head, syntax: Syntax): boolean {

@@ -91,7 +91,7 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
     const size = <f64>(<i64>digits);
     float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
     integer = select<i64>(-(<i64>digits), <i64>digits, signBit);
-    if (digits) spellings |= WHOLE;
+    spellings = digits ? spellings | WHOLE : spellings & ~LIKE_CODE;
     // An integer is exact in float64 if its set bits span at most 53 places.
     return (
       (digits >> 53 && clz(digits) + ctz(digits) < 11 ? INTEGER | INEXACT : INTEGER) | (spellings << SPELLINGS_SHIFT)
@@ -133,6 +133,7 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
     const exponent = <i32>valueOfDigits(start + length, count);
     power += exponentSign === MINUS ? -exponent : exponent;
   }
+  if (!digits) spellings &= ~LIKE_CODE;
   const size = inline.always(scaled(digits, power));
   float = reinterpret<f64>(reinterpret<u64>(size) | signBit);
   return size >= 0 && (!checksDigits || inline.always(surelyRoundTrips(digits, power)))

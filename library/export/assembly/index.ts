@@ -26,9 +26,11 @@ export { powersOfTen } from "./floats";
 export const freeMemory: usize = __heap_base;
 /** The row that `writeRows` stopped before. */
 export let nextRow: u32 = 0;
-/** Whether any cell so far has held a tab, and whether any has held a line feed. */
-export let hasQuotedTab = false;
-export let hasQuotedLineFeed = false;
+/** Whether the lines of some row so far could each be taken for a row, if its quotes were data. */
+export let mayHideRows = false;
+/** The tabs and line feeds inside the present row's cells. */
+let innerTabs: u32 = 0;
+let innerLineFeeds: u32 = 0;
 
 const TAB: u8 = 0x09;
 const LINE_FEED: u8 = 0x0a;
@@ -50,8 +52,8 @@ function writeQuoted(start: usize, text: usize, length: usize): usize {
     const most = min<usize>(16, length - done);
     const taken = min<usize>(quote + 1, most);
     const own = (1 << (<i32>taken)) - 1;
-    if (i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(TAB))) & own) hasQuotedTab = true;
-    if (i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(LINE_FEED))) & own) hasQuotedLineFeed = true;
+    innerTabs += popcnt(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(TAB))) & own);
+    innerLineFeeds += popcnt(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(LINE_FEED))) & own);
     at += taken;
     done += taken;
     if (quote < most) store<u8>(at++, QUOTE);
@@ -145,6 +147,8 @@ function writeCells(start: usize, block: usize, row: usize): usize {
 export function writeRows(blocks: usize, count: u32, from: u32, to: u32, target: usize, limit: usize): usize {
   let at = target;
   let row = from;
+  let columns: u32 = 0;
+  for (let index: u32 = 0; index < count; index++) columns += load<u32>(blocks + index * BLOCK_BYTES, BLOCK_COLUMNS);
   for (; row < to && at <= limit; row++) {
     const line = at;
     for (let block = blocks, end = blocks + <usize>count * BLOCK_BYTES; block < end; block += BLOCK_BYTES)
@@ -155,6 +159,8 @@ export function writeRows(blocks: usize, count: u32, from: u32, to: u32, target:
       memory.fill(at - count, TAB, count);
     }
     store<u8>(at - 1, LINE_FEED);
+    if (innerLineFeeds && (columns === 1 || (innerTabs && innerTabs % (columns - 1) === 0))) mayHideRows = true;
+    innerTabs = innerLineFeeds = 0;
   }
   nextRow = row;
   return at;

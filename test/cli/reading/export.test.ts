@@ -51,7 +51,10 @@ test.each([
   ["integers past int64", "n\tm\n18446744073709551615\t1\n1\t2\n", "--type n=uint64", "--type n=uint64"],
   ["names that look like data", "7\t3\n1\t2\n5\t6\n", "--header", "--header"],
   ["one column that looks like CSV", "name,age\nAda,36\nAlan,41\n", "-d tab --header", "-d tab"],
-  ["NULs", "id\tword\n1\ta\0b\n2\tc\n", "--strings packed", "--strings packed"],
+  ["NULs", "id\tword\n1\ta\0b\n2\tc\n", "", ""],
+  ["a row that repeats the header", "a\tb\n1\t2\na\tb\n", "--header --no-concatenated", "--no-concatenated"],
+  ["closing rows of empty cells", "id\tword\na\tone\n\t\n\t\n", "--header --no-skip-empty-rows", ""],
+  ["lines of a cell that could be rows", 'id\tword\n1\t"a\n2\tb"\n', "--quotes csv", "--quotes csv"],
   [
     "many columns of numbers as text",
     `${[..."abcdefghij"].join("\t")}\n${"1\t".repeat(9)}1\n`,
@@ -104,6 +107,18 @@ test("-o writes a file, and replaces one only with -f", async () => {
   expect(await runCli("export", output, "-o", tsv, "-f")).toEqual({ status: 0, stdout: "", stderr: "" });
   expect(await readFile(tsv, "utf8")).toBe("n\tword\n1\tone\n");
 });
+
+test.each(["x.parquet", "x.CSV", "x.tsv.gz", "x.h5"])(
+  "-o %s is refused, since it promises another format",
+  async (name) => {
+    const tsv = path(name);
+    expect(await runCli("export", await convert("n\n1\n"), "-o", tsv)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("but would hold plain TSV; end its name in .tsv"),
+    });
+    expect((await readdir(dirname(tsv))).filter((each) => tsv.endsWith(each))).toEqual([]);
+  },
+);
 
 test("a damaged file is one message, and leaves no export behind", async () => {
   const [zeroed, cut, tsv] = [await convert(SAMPLE_TSV), await convert(SAMPLE_TSV), path("unwritten.tsv")];

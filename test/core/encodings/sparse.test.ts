@@ -133,7 +133,7 @@ test("a message about a cell names its own line, although the zeros above it wer
     return convertFiles(input, { ...settings, sparse: true, output: path("counts.h5") });
   };
   await expect(outcome({ 7: "300000" }, { matrix: ["x=2-:int16"] })).rejects.toMatchObject({ line: 3002 });
-  expect((await outcome({ 7: "0.12345678901234567890123" }, { anndata: true })).warnings).toEqual([
+  expect((await outcome({ 7: "0.12345678901234567890123" }, { matrix: ["x=2-"] })).warnings).toEqual([
     expect.stringContaining("line 3002"),
   ]);
 });

@@ -148,7 +148,7 @@ describe("--compact", () => {
     };
     const { types, notes, warnings, format } = await converted(cases, { compact: true });
     expect(Object.values(types)).toEqual(Object.keys(cases));
-    expect(notes).toEqual([expect.stringContaining("--date-order"), expect.stringContaining("--type text=date")]);
+    expect(notes).toEqual([expect.stringContaining("--date-order"), expect.stringContaining("--century 1900")]);
     expect([warnings, format]).toEqual([[], 2]);
   });
 
@@ -218,10 +218,10 @@ describe("--compact", () => {
     expect((await runCli("convert", input)).stdout).toMatch(/100 rows × 400 columns.*s\)\n$/);
   });
 
-  test("names the type too, where an order alone would not make a column dates", async () => {
-    const v = ["01/02/24", "03/04/24"];
-    const { notes } = await converted({ v }, { compact: true });
-    expect(notes.join()).toMatch(/--date-order mdy, and give --type v=date$/);
+  test("reads years of two digits once their century is given", async () => {
+    const v = ["6/17/47", "12/31/98"];
+    expect((await converted({ v }, { compact: true })).notes.join()).toMatch(/has no century; give --century 1900 /);
+    expect((await converted({ v }, { compact: true, century: 1900 })).types).toEqual({ v: "date" });
   });
 });
 

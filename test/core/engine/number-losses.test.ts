@@ -1,29 +1,37 @@
+import { writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "../../../bench/shapes/random.ts";
-import { lossWarnings } from "../../../core/engine/warnings/number-warnings.ts";
 import { valueRules } from "../../../core/input/cells/cell.ts";
 import { diagnosticOf } from "../../../core/job/diagnostics.ts";
-import { lossesIn } from "../../../core/schema/losses.ts";
+import { convert } from "../../../library/convert/convert.ts";
 import { ColumnCheck } from "../../../library/verify/compare.ts";
+import { Findings } from "../../../library/verify/findings.ts";
+import { verify } from "../../../library/verify/verify.ts";
+import { workshop } from "../../support/outputs.ts";
 import { convertInMemory } from "./in-memory.ts";
 
+const shop = workshop();
+const tableOf = (cells: readonly string[]) => ["id\tv", ...cells.map((cell, row) => `r${row}\t${cell}`), ""].join("\n");
+
 async function column(cells: readonly string[], settings = {}, shardSize = 1 << 20) {
-  const text = Buffer.from(["id\tv", ...cells.map((cell, row) => `r${row}\t${cell}`), ""].join("\n"));
   const { converted, report } = await convertInMemory(
-    text,
+    Buffer.from(tableOf(cells)),
     { header: true, ...settings },
     { shardSize, blockBytes: 4096 },
   );
   return { type: converted.types[1], values: converted.columns[1], warnings: report.warnings };
 }
 
+/** What `verify` says of these cells as these values. It throws where an inferred type loses anything. */
 function verifysWarnings(cells: readonly string[], { type, values }, settings = {}) {
   const column = { name: "v", position: 1, strings: "vlen", requestedType: settings.types?.v };
-  const check = new ColumnCheck(column, type, valueRules(settings));
+  const check = new ColumnCheck(column, type, valueRules(settings), false);
   expect(cells.filter((cell, row) => !check.matches(values[row], cell, { line: row + 2 }))).toEqual([]);
-  const judged = { column, type, facts: check.facts, losses: lossesIn(column, type, check.facts, settings) };
-  return lossWarnings([judged], settings).map((found) => diagnosticOf(found).message);
+  const findings = new Findings();
+  findings.add({ differences: [], facts: new Map([[0, check.facts]]) });
+  return findings.losses([{ column, type }], settings).map((found) => diagnosticOf(found).message);
 }
 
 test.each([
@@ -31,32 +39,63 @@ test.each([
   ["1.9 1.10 1.11", "“1.10” on line 3 may be a code"],
   ["250.0 401.9 250.00", "“250.00” on line 4 may be a code"],
   ["12 1E3 2E4", "“1E3” on line 3 may be a code"],
-  ["+442079460000 +33142685300", "“+442079460000” on line 2 may be a phone number"],
-  ["12,5 3,10 7,25", "“3,10” on line 3 may be a pair"],
+  ["+442079460000 +33142685300", "“+442079460000” on line 2 may be a code"],
+  ["250.0 250 401.9", "“250.0” on line 2 may be a code"],
+  ["3.1 3.10 3.01", "“3.10” on line 3 may be a code"],
+  ["0.5 .5", "“.5” on line 3 may be a code"],
+  ["7 7.", "“7.” on line 3 may be a code"],
+  ["3,05 3,10 3,1", "“3,10” on line 3 may be a code"],
   ["0.5 1700000000.123456701", "“1700000000.123456701” on line 3 has more digits"],
   ["1700000000.1234567 1700000000.1234568", "“1700000000.1234568” on line 3 has more digits"],
   ["0.5 0.33333333333333333333", "on line 3 has more digits"],
   ["0.5 1.2345e-322", "“1.2345e-322” on line 3 has more digits"],
-])("%s stay numbers, with a warning that --type ends either way", async (list, warning) => {
+])("%s stay text, with a warning that --type ends either way", async (list, warning) => {
   const cells = list.split(" ");
   const read = await column(cells, {}, 5);
-  expect(read.type).toMatch(/64$/);
-  expect(read.warnings).toEqual([expect.stringContaining(warning)]);
-  expect(read.warnings[0]).toContain("--type v=text");
-  expect(verifysWarnings(cells, read)).toEqual(read.warnings);
+  expect(read).toEqual({ type: "text", values: cells, warnings: [expect.stringContaining(warning)] });
   expect(await column(cells, { types: { v: "text" } })).toEqual({ type: "text", values: cells, warnings: [] });
-  const confirmed = await column(cells, { types: { v: read.type } });
-  expect(confirmed.warnings.filter((text) => text.includes("--type"))).toEqual([]);
+  const [, type] = /--type v=(\w+64)/.exec(read.warnings[0]);
+  const asked = await column(cells, { types: { v: type } });
+  expect(asked).toMatchObject({ type, warnings: [] });
+  expect(() => verifysWarnings(cells, asked)).toThrow(warning);
+});
+
+test.each([
+  ["1,3 2 2,4", "may be a list", [1.3, 2, 2.4]],
+  ["12,3 0,28 19,0 -1", "may be a list", [12.3, 0.28, 19, -1]],
+  ["9.860 724 1.686", "may group thousands", [9860n, 724n, 1686n]],
+  ["1.686 724", "may group thousands", [1686n, 724n]],
+])("%s stay text until --decimal says what the mark is", async (list, warning, values) => {
+  const cells = list.split(" ");
+  expect(await column(cells)).toEqual({ type: "text", values: cells, warnings: [expect.stringContaining(warning)] });
+  expect(await column(cells, { decimal: "," })).toMatchObject({ values, warnings: [] });
+});
+
+test("in a merge, each part's style is judged by itself, and verify agrees", async () => {
+  async function merged(...parts: string[]) {
+    const inputs = parts.map(() => shop.path("part.tsv"));
+    for (const [at, list] of parts.entries()) writeFileSync(inputs[at], tableOf(list.split(" ")));
+    const report = await convert(inputs, { header: true, output: shop.path("all.h5") });
+    expect(await verify(inputs, report.output.location)).toContain("in every cell");
+    return { type: report.columns[1].type, diagnostics: report.diagnostics, inputs };
+  }
+  expect(await merged("2.50 3.25", "2.5 7", "2.0 4.125")).toMatchObject({ type: "float64", diagnostics: [] });
+  const mixed = await merged("2.50 3.25", "2.1 2.10");
+  expect(mixed).toMatchObject({ type: "text", diagnostics: [{ source: basename(mixed.inputs[1]), line: 3 }] });
 });
 
 test.each([
   "89.10 66.00 7.25",
-  "2.5 3.10 4.05 7",
-  "2.8 2.800 5.000",
-  "1.230 12.34 123.4",
+  "2.5 3.1 4.05 7",
+  "2.5 3.0 4.05",
+  "1. 2.5",
+  ".5 .25 1.5 0.0",
+  "3 3.0 5",
+  "0.0 0.00 0 0.01 1.20",
+  "2.8 2.800 -5.000",
+  "1.5 1.50 0.123456",
   "+1 -1 +1",
   "+1234567 -2345678",
-  "1e5 0.5",
   "1e-05 1e+20 3",
   "1,50 2,25 10,00",
   "-1.249878647235514562e+00 1.306126607900835346e+00",
@@ -128,19 +167,26 @@ function decimalOf(cell: string) {
   return { digits: kept, power: kept === "" ? 0 : Number(exponent) - places.length + all.length - kept.length };
 }
 
-test("either a column's values tell its cells apart and give their digits back, or there is a warning", async () => {
-  const seen = { quiet: 0, warned: 0 };
+const isZero = (cell: string) => Number(cell) === 0;
+const isWhole = (cell: string) => /^\d+(\.0)?$/.test(cell);
+
+test("with no flags, two cells of a column that differ are stored differently, and their digits come back", async () => {
+  const seen = { text: 0, oneStyle: 0, measured: 0 };
   const cases = fc.tuple(fc.array(spelling, { minLength: 1, maxLength: 7 }), fc.integer({ min: 1, max: 60 }));
   await fc.assert(
     fc.asyncProperty(cases, async ([cells, shardSize]) => {
       const read = await column(cells, {}, shardSize);
+      expect(read).toEqual(await column(cells));
       if (read.type === "text") {
         expect(read.values).toEqual(cells);
+        seen.text++;
+        // By its own reading, verify refuses as numbers what the kernel kept as text for its spelling.
+        const asNumbers = { type: "float64", values: cells.map(Number) };
+        if (/may be a code|more digits/.test(read.warnings.join()))
+          expect(() => verifysWarnings(cells, asNumbers)).toThrow();
         return;
       }
-      expect(verifysWarnings(cells, read)).toEqual(read.warnings);
-      seen[read.warnings.length > 0 ? "warned" : "quiet"]++;
-      if (read.warnings.length > 0) return;
+      expect([read.warnings, verifysWarnings(cells, read)]).toEqual([[], []]);
 
       for (const [row, cell] of cells.entries()) {
         const [value, written] = [read.values[row], decimalOf(cell)];
@@ -152,22 +198,14 @@ test("either a column's values tell its cells apart and give their digits back, 
         if (!isNoise && !isTieToEven) expect(decimalOf(printed), cell).toEqual(written);
       }
       // The exceptions that docs/input.md states.
-      const areMeasurements = cells.some(
-        (cell) =>
-          /^-|\.\d{5}|\..*e|e-|^\+?(\d{1,2}|\d{4,})\.0\d/i.test(cell) ||
-          (/\.0\d/.test(cell) && cells.some((other) => /^\+?(\d{1,2}|\d{4,})\./.test(other))),
-      );
-      if (areMeasurements) return;
-      const hasDecimals = cells.some((cell) => cell.includes("."));
-      const said = (cell: string) => cell.replace(/^\+(?!\d{7,}$)/, "");
-      for (const [row, cell] of cells.entries()) {
-        for (const other of cells.filter((_, at) => read.values[at] === read.values[row])) {
-          const isExcepted = cell.includes(".") !== other.includes(".") || (hasDecimals && /e/i.test(cell + other));
-          if (!isExcepted) expect(said(other)).toBe(said(cell));
-        }
-      }
+      const areMeasured = cells.some((cell) => /^-|\.\d{5}|\..*e|e-/i.test(cell));
+      seen[areMeasured ? "measured" : "oneStyle"]++;
+      const others = cells.filter((cell) => !isZero(cell));
+      if (areMeasured || others.every(isWhole)) return;
+      const values = read.values.filter((_, row) => !isZero(cells[row]));
+      expect(new Set(values).size, cells.join(" ")).toBe(new Set(others).size);
     }),
     { seed: Number(process.env.PROPERTY_SEED ?? 2026), numRuns: Number(process.env.PROPERTY_RUNS ?? 1500) },
   );
-  expect(Math.min(seen.quiet, seen.warned)).toBeGreaterThan(100);
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(100);
 });

@@ -5,7 +5,7 @@ import { convert } from "../../../library/convert/convert.ts";
 import { cellsOf, workshop } from "../../support/outputs.ts";
 import { convertInMemory } from "./in-memory.ts";
 import { expected } from "./oracle.ts";
-import { writtenTable } from "./tables.ts";
+import { asRead, writtenTable } from "./tables.ts";
 
 const seed = Number(process.env.PROPERTY_SEED ?? 2026);
 const size = fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 10, max: 300 }));
@@ -43,7 +43,7 @@ test("values are the same for every number of workers", async () => {
     for (const workers of [undefined, 1, 2, 3, 4]) {
       const output = shop.path("table.h5");
       await convert(input, { ...settings, output, workers, shardSize: 1 + 7 * index });
-      expect(Object.values(await cellsOf(output)), `${workers} workers`).toEqual(truth.columns);
+      expect(Object.values(await cellsOf(output)), `${workers} workers`).toEqual(asRead(truth));
     }
   }
 });

@@ -65,16 +65,21 @@ test("a second table is one warning with its line, however long it is", async ()
     ...numbered(50, (row) => `${row},oil`),
   ];
   expect(await warningsOf(lines)).toEqual([
-    expect.stringMatching(/“tank” on line 33 seems to start a second table.*--skip-footer 51/),
+    expect.stringMatching(/“tank” on line 33 seems to start a second table.*; split the file there$/),
   ]);
+  expect(await warningsOf(lines.slice(0, 53))).toEqual([expect.stringContaining("--skip-footer 21")]);
   expect(await warningsOf(lines, { skipFooter: 51 })).toEqual([]);
 });
 
 test.each([
   ["chromosomes", ["chrom\tpos", ...numbered(40, (row) => `${row < 36 ? 1 + (row >> 1) : "X"}\t${row}`)]],
   ["chromosomes, X first", ["chrom\tgene", ...numbered(40, (row) => `${row || "X"}\tg${row}`)]],
+  ["codes such as 16a", ["rule\tn", ...numbered(40, (row) => `${row}${row === 16 ? "a" : ""}\t${row}`)]],
   ["postal codes", ["zip\tn", ...numbered(40, (row) => `${row === 30 ? "02134" : 90210 + row}\t${row}`)]],
-  ["words, of which some are numbers", ["word\tn", ...numbered(40, (row) => `${row % 2 ? "word" : row}\t${row}`)]],
+  [
+    "words, of which some are numbers",
+    ["word\tn", ...numbered(40, (row) => `${row % 2 ? `word ${row % 5}` : row}\t${row}`)],
+  ],
   ["dates", ["day\tn", ...numbered(400, (row) => `${row < 5 ? 2020 : "2020-01-02"}\t${row}`)]],
   ["text that is mostly missing", ["n\tnote", ...numbered(40, (row) => `${row}\t${row === 9 ? "late" : "NA"}`)]],
 ])("a column of %s is text with no warning", async (_, lines) => {

@@ -147,3 +147,7 @@ export const writtenTable = fc
       },
     };
   });
+
+/** The columns as the readers give them, with each NUL restored. */
+export const asRead = ({ columns }) =>
+  columns.map((cells) => cells.map((cell) => (typeof cell === "string" ? cell.replaceAll("␀", "\0") : cell)));

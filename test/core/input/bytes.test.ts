@@ -108,9 +108,9 @@ describe("edges", () => {
     expect(failure).toMatchObject({ kind: "limit", line: 1, message: expect.stringContaining("250,000") });
   });
 
-  test("a NUL in text becomes its symbol, with a warning", async () => {
+  test("a NUL in text comes back, with a warning that other readers see a symbol", async () => {
     const { cells, warnings } = await read("id\tpart\n1\tbo\0lt\n");
-    expect([cells.part, warnings]).toEqual([["bo␀lt"], [expect.stringContaining("1 NUL byte")]]);
+    expect([cells.part, warnings]).toEqual([["bo\0lt"], [expect.stringContaining("1 NUL byte")]]);
   });
 });
 

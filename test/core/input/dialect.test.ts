@@ -126,8 +126,11 @@ describe("lines", () => {
     expect((await read("mass\n1.5\n\n2.5\n\n\n")).cells).toEqual({ mass: [1.5, Number.NaN, 2.5] });
   });
 
-  test("rows of nothing but delimiters are kept, with a warning", async () => {
-    expect(await read(`${PARTS}\t\t\n`)).toMatchObject({ rows: 4, warnings: naming("line 5") });
+  test("rows of nothing but delimiters in mid-table are kept, with a warning that either flag ends", async () => {
+    const text = `${PARTS}\t\t\n4\tnut\t1\n`;
+    expect(await read(text)).toMatchObject({ rows: 5, warnings: naming("line 5; give --skip-empty-rows") });
+    expect(await read(text, { skipEmptyRows: true })).toMatchObject({ rows: 4, warnings: [] });
+    expect(await read(text, { skipEmptyRows: false })).toMatchObject({ rows: 5, warnings: [] });
   });
 });
 
@@ -156,9 +159,10 @@ describe("quotes", () => {
     ]);
   });
 
-  test("that join lines which could each be a row get a warning", async () => {
+  test("that would join lines which can each be a row are data, with a warning", async () => {
     const text = lines("id\tremark", '1\t"open', '2\tshut"', "3\tplain");
-    expect(await read(text)).toMatchObject({ rows: 2, warnings: naming("--quotes none") });
+    expect(await read(text)).toMatchObject({ rows: 3, warnings: naming("--quotes csv") });
+    expect(await read(text, { quotes: "csv" })).toMatchObject({ rows: 2, warnings: [] });
     expect(await read(text, { quotes: "none" })).toMatchObject({ rows: 3, warnings: [] });
   });
 

@@ -177,7 +177,7 @@ describe("a preamble", () => {
 
 describe("names", () => {
   test("are trimmed, and made legal and unique without displacing a real one", async () => {
-    const { names } = await read(lines("# a \tkm/h\t\ta\t.\ta_2", "1\t2\t3\t4\t5\t6"));
+    const { names } = await read(lines(" a \tkm/h\t\ta\t.\ta_2", "1\t2\t3\t4\t5\t6"));
     expect(names).toEqual(["a", "km_h", "column_3", "a_3", "column_5", "a_2"]);
   });
 

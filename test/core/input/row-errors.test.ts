@@ -73,9 +73,10 @@ test.each([
 describe("a second table of another width", () => {
   const TANKS = `\ntank\tlitres\n${numbered(40, (n) => `T${n}\t${n}`)}`;
 
-  test("is named with its line, and the flags that read either table", async () => {
+  test("is named with its line, and the flag that reads the larger table", async () => {
     const { line, message } = await refusal(PARTS + TANKS);
-    expect([line, message]).toEqual([6, expect.stringMatching(/second table.*--skip-footer 41 .*--skip-lines 5 /)]);
+    expect([line, message]).toEqual([6, expect.stringMatching(/second table.*--skip-lines 5 /)]);
+    expect(message).not.toContain("--skip-footer");
     expect(await read(PARTS + TANKS, { skipFooter: 41 })).toMatchObject({ cells: PART_CELLS, warnings: [] });
     expect(await read(PARTS + TANKS, { skipLines: 5 })).toMatchObject({ names: ["tank", "litres"], rows: 40 });
   });

@@ -105,7 +105,7 @@ describe("header lines", () => {
     ["follow a title", `Parts\n${underHeader("\t\tkg")}`],
     ["are short", underHeader("count")],
   ])("may be lines that %s", async (_, text) => {
-    expect(await read(text, { headerLines: 2 })).toMatchObject({ cells: PART_CELLS });
+    expect(Object.values((await read(text, { headerLines: 2 })).cells)).toEqual(Object.values(PART_CELLS));
   });
 
   test("may be more than the first read holds", async () => {

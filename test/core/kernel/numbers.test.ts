@@ -15,7 +15,7 @@ async function column(cells: readonly string[], settings = {}) {
 }
 
 async function misread(cells: readonly string[]) {
-  const { type, values } = await column(cells, { decimal: "." });
+  const { type, values } = await column(cells, { decimal: ".", matrix: ["x=1"] });
   expect(type).toBe("float64");
   return cells.filter((cell, row) => !Object.is(values[row], Number(cell)));
 }
@@ -60,7 +60,7 @@ test.each([
     [2n ** 62n, -4294967297n, 0n],
   ],
   ["one past the end of int64", ["9223372036854775808", "1"], "text"],
-  ["spaces around numbers", [" 12 ", "+3  "], "int64", [12n, 3n]],
+  ["spaces around numbers", [" 12 ", "+3  ", "-1"], "int64", [12n, 3n, -1n]],
   ["short spellings", [".5", "5.", "1e+05", "-Inf", "infinity"], "float64", [0.5, 5, 1e5, -Infinity, Infinity]],
   ["gaps among integers", ["1", "", "NA", "n/a", "NaN", "null", "\\N"], "float64", [1, NaN, NaN, NaN, NaN, NaN, NaN]],
   ["a gap beside an integer that a float would round", ["9007199254740993", "NA"], "text"],

@@ -61,7 +61,7 @@ describe("decimal commas", () => {
   });
 
   test("make one column, where its name has no comma", async () => {
-    expect((await read(lines("mass", "1,5", "2,25"))).cells).toEqual({ mass: [1.5, 2.25] });
+    expect((await read(lines("mass", "1,5", "2,05"))).cells).toEqual({ mass: [1.5, 2.05] });
   });
 
   test("stay text where they could group thousands, until --decimal says", async () => {
@@ -71,9 +71,9 @@ describe("decimal commas", () => {
     expect((await read(text, { decimal: "." })).cells.x).toEqual([1234n, 5n]);
   });
 
-  test("get a warning beside lists of numbers", async () => {
+  test("stay text beside lists of numbers", async () => {
     const text = lines("colour\tstarts", "255,0,0\t0,35", "0,0,255\t0,4120");
-    expect((await read(text, { header: true })).warnings).toEqual(naming("--decimal ."));
+    expect((await read(text, { header: true })).warnings).toEqual(naming("may be a list"));
     expect(await read(text, { header: true, decimal: "." })).toMatchObject({ types: ["text", "text"], warnings: [] });
   });
 });

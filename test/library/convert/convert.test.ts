@@ -79,9 +79,9 @@ describe("the command line", () => {
   });
 
   test("never harms another input of the command, or a file that stands where its rejects would go", () => {
-    const files = { "a.csv": PARTS, "a.txt": PARTS, "b.tsv": PARTS, "b.h5.rejects.tsv": PARTS };
+    const files = { "a.csv": PARTS, "a.dat": PARTS, "b.tsv": PARTS, "b.h5.rejects.tsv": PARTS };
     const { run, at } = folderWith(files);
-    expect(run("convert a.csv a.txt -f --extension txt").status).toBe(1);
+    expect(run("convert a.csv a.dat -f --extension dat").status).toBe(1);
     expect(run("convert b.tsv").stderr).toContain("b.h5.rejects.tsv exists");
     expect(run("convert b.h5.rejects.tsv -f -o b.h5").stderr).toContain("is the input");
     for (const name of Object.keys(files)) expect(readFileSync(at(name), "utf8")).toBe(PARTS);
@@ -116,9 +116,33 @@ describe("the command line", () => {
       "input",
       3,
     ]);
-    expect(stderr).toMatch(/^warning: c\.tsv: .*“count” \(float64\) in one is “count” \(int64\)/m);
+    expect(stderr).toMatch(/^warning: c\.tsv: .*“count” is float64 in one and int64 in the other/m);
     expect(readdirSync(at("out"))).toEqual(["a.h5", "c.h5"]);
   });
+
+  test("says once that columns differ, and only of files that look like parts of one table", () => {
+    const { run } = folderWith({
+      "in/cities.csv": "city,people\nOslo,7\n",
+      "in/day1.csv": "id,size,colour\n1,2,red\n",
+      "in/day2.csv": "id,size,colour\n1,2.5,red\n",
+      "in/day3.csv": "id,size\n1,2\n",
+      "in/grid.csv": "1,2\n3,4\n",
+      "in/points.csv": "1.5,2\n3.5,4\n",
+    });
+    expect(run("convert in -q").stderr).toMatch(/^warning: in\/day2.csv: [^\n]*“size” is float64 in one[^\n]*\n$/);
+  });
+
+  test.each(["-o x.parquet", "-o x.tsv", "-o x.h5ad", "--extension csv"])(
+    "refuses %s, which promises another format",
+    (flags) => {
+      const { run, names } = folderWith({ "a.txt": PARTS });
+      expect(run(`convert a.txt ${flags}`)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("would hold HDF5"),
+      });
+      expect(names()).toEqual(["a.txt"]);
+    },
+  );
 
   test("--dry-run shows a proposal and writes nothing", () => {
     const { run, names } = folderWith({ "a.tsv": PARTS });

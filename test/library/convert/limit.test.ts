@@ -80,10 +80,14 @@ describe.each(Object.entries(FORMS))("of a %s file", (_, form) => {
     expect(readFileSync(report.rejects, "utf8").match(/^\d+/gm)).toEqual(["5", "8"]);
   });
 
-  test("a row is not a line, until a quote within the limit shows that quotes are data", async () => {
+  test("the limit counts rows, which are lines once quotes within it prove to be data", async () => {
     const text = `${HEADER}${lines(0, 8000)}1\t"two\n2\tlines"\n${lines(0, 5)}3\t5" nail\n${lines(0, 8000)}`;
     const lastWords = async (limit) => (await limited([form(text)], { limit })).cells.word.slice(8000);
-    expect(await lastWords(8002)).toEqual(["two\n2\tlines", "w0"]);
+    expect(await lastWords(8002)).toEqual(['"two', 'lines"']);
+    expect((await limited([form(text)], { limit: 8002, quotes: "csv" })).cells.word.slice(8000)).toEqual([
+      "two\n2\tlines",
+      "w0",
+    ]);
     const asData = ['"two', 'lines"', "w0", "w1", "w2", "w3", "w4", '5" nail', "w0"];
     expect(await lastWords(8009)).toEqual(asData);
     const inBucket = await convertInBucket(form(text), { limit: 8009, shardSize: 50_000 });

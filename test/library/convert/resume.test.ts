@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { convertAll } from "../../../cli/batch.ts";
+import { loadH5wasm } from "../../../core/hdf5/h5wasm.ts";
 import { clearAbandoned, Scratch } from "../../../library/scratch.ts";
 import { zipOf } from "../../support/archives.ts";
 import { BIN, cellsOf, workshop } from "../../support/outputs.ts";
@@ -41,6 +42,40 @@ test("--skip-existing replaces a file that tsv2h5 did not write only with --forc
   expect([await batch([folder]), readFileSync(at("a.h5"), "utf8")]).toEqual(["failed", "someone's model"]);
   expect(await batch([folder], {}, { force: true })).toBe("succeeded");
   expect(await batch([folder], {}, { force: true })).toBe("skipped");
+});
+
+test.each([
+  ["has gained a dataset", (file) => file.create_dataset({ name: "scores", data: [0.5] })],
+  ["has gained an attribute", (file) => file.get("id").create_attribute("checked_by", "the lab")],
+])("--skip-existing replaces an output that %s only with --force", async (_, change) => {
+  const { folder, at } = treeWith(shop, { "a.tsv": part(1) });
+  await batch([folder]);
+  const file = new (await loadH5wasm()).File(at("a.h5"), "a");
+  change(file);
+  file.close();
+  const changed = readFileSync(at("a.h5"));
+  expect(await batch([folder])).toBe("skipped");
+  writeFileSync(at("a.tsv"), part(70));
+  expect([await batch([folder]), readFileSync(at("a.h5")).equals(changed)]).toEqual(["failed", true]);
+  expect(await batch([folder], {}, { force: true })).toBe("succeeded");
+});
+
+test("--skip-existing leaves a user's own file that has copied an output's attributes", async () => {
+  const { folder, at } = treeWith(shop, { "a.tsv": part(1) });
+  const file = new (await loadH5wasm()).File(at("a.h5"), "w");
+  file.create_attribute("tsv2h5_format", 1);
+  file.create_dataset({ name: "weights", data: [0.5] });
+  file.close();
+  const own = readFileSync(at("a.h5"));
+  expect([await batch([folder]), readFileSync(at("a.h5")).equals(own)]).toEqual(["failed", true]);
+});
+
+test("--skip-existing redoes an output whose rejects file is missing", async () => {
+  const { folder, at, made } = treeWith(shop, { "a.tsv": `${part(1)}2\tb\n3\n4\tc\n` });
+  const run = () => batch([folder], { badRows: "skip" });
+  expect([await run(), await run()]).toEqual(["succeeded", "skipped"]);
+  rmSync(at("a.h5.rejects.tsv"));
+  expect([await run(), made()]).toEqual(["succeeded", ["a.h5", "a.h5.rejects.tsv"]]);
 });
 
 test("--skip-existing redoes a merge that has gained a part, and only the changed members of a new zip", async () => {

@@ -86,7 +86,7 @@ test("text is quoted just where it must be, wherever in a cell the cause lies", 
   fc.assert(
     fc.property(cells, (column) => {
       const lines = (line) => column.map((cell) => `${line(quoted(cell))}\n`).join("");
-      expect(textOf(column.length, text(column), text(column))).toBe(lines((cell) => `${cell}\t${cell}`));
+      expect(textOf(column.length, text(column), text(column))).toBe(lines((cell) => `${cell || '""'}\t${cell}`));
       expect(textOf(column.length, text(column))).toBe(lines((cell) => cell || '""'));
     }),
     { seed: 1, numRuns: 2000 },

@@ -9,7 +9,7 @@ import { Scratch } from "../../../library/scratch.ts";
 import { type AssembleOptions, assemble } from "../../../library/threads/assemble.ts";
 import { readAll } from "../../../library/threads/read-all.ts";
 import { runRound } from "../../../library/threads/rounds.ts";
-import { writtenTable } from "../../core/engine/tables.ts";
+import { asRead, writtenTable } from "../../core/engine/tables.ts";
 import { cellsOf, workshop } from "../../support/outputs.ts";
 
 vi.mock("../../../library/threads/read-all.ts", { spy: true });
@@ -50,7 +50,7 @@ test("a relay reads back what was written, in every dialect and for every shard 
   await fc.assert(
     fc.asyncProperty(writtenTable, small, small, async ({ bytes, settings, truth }, shardSize, heldBytes) => {
       const { cells, wasRelayed } = await relay([bytes], { ...settings, shardSize }, undefined, heldBytes);
-      expect(Object.values(cells)).toEqual(truth.columns);
+      expect(Object.values(cells)).toEqual(asRead(truth));
       if (wasRelayed) relayed++;
     }),
     { seed: 2026, numRuns: 200 },

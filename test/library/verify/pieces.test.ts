@@ -141,7 +141,7 @@ test("stored bytes that only read like the source do not match it", async () => 
   const stored = readFileSync(await converted(input, { strings: "fixed" }));
   for (const [from, to] of [
     ["lost\xef\xbf\xbd", "lost\xf0\xbf\xbd"],
-    ["nul\xe2\x90\x80..", "nul\0..\0\0"],
+    ["nul\xe2\x90\x80..", "nul\xe2\x90\x81.."],
   ]) {
     const changed = file(Buffer.from(stored.toString("latin1").replace(from, to), "latin1"));
     expect(await verdict([input], changed)).toContain("but the output has");
@@ -160,12 +160,27 @@ test("a column's dates must all suit one order of day and month, across pieces",
 
 test.each([
   ["2.1 7 7 7 7 7 2.25 3.20 7 7 4.10", "“3.20” on line 9 may be a code"],
+  ["250 250 250 250 401.9 401.9 250.0", "“250.0” on line 8 may be a code"],
   ["1.5 -2.5 1.5 1.5 1700000000.123456701 1700000000.123456702", "“1700000000.123456701” on line 6 has more digits"],
   ["2.1 2.10 7 7 7 7 7 -1", "in every cell"],
 ])("numbers are judged on all pieces together: %s", async (cells, said) => {
-  const input = file(`k\tv\n${cells.replace(/(\S+) ?/g, "k\t$1\n")}`);
-  expect(await verdict([input], await converted(input), 8)).toContain(said);
+  const table = (list: string[]) => file(`k\tv\n${list.map((cell) => `k\t${cell}\n`).join("")}`);
+  // The same values in a spelling that loses nothing, as an earlier release would have stored them.
+  const output = await converted(table(cells.split(" ").map((cell) => Number(cell).toExponential())), { header: true });
+  expect(await verdict([table(cells.split(" "))], output, 8)).toContain(said);
 });
+
+test.each([{}, { skipEmptyRows: true }, { comment: "#", badRows: "skip" }])(
+  "the numbers of blocks match wherever pieces end, with %j",
+  async (settings) => {
+    const text = "\na\t1\nb\t2\n\n\nc\t3\n\t\nd\t4\n\n#\tx\ne\t5\nf\t6\n\n";
+    const inputs = [file(`word\tn${text}`), file(`word\tn${text}`)];
+    const output = await converted(inputs, { ...settings, header: true, blockColumn: "block" });
+    for (const pieceBytes of [4, 5, 9]) expect(await verdict(inputs, output, pieceBytes)).toContain("in every cell");
+    const moved = file(`word\tn${text.replace("\nb\t2\n\n\n", "\n\nb\t2\n")}`);
+    expect(await verdict([inputs[0], moved], output, 5)).toContain("column “block”");
+  },
+);
 
 test("a merge with skipped rows and a limit matches, whatever lies past the limit", async () => {
   const part = HEADER + ROWS.toSpliced(2, 0, "short\n", ROWS[0].replace("NA", "many")).join("");

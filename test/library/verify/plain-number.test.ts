@@ -56,7 +56,7 @@ test.each([{}, { decimal: "." }, { decimal: "," }, { nulls: ["-9", "0.1", "1e3"]
       read++;
       const [value, gathered] = [readCell(text, rules), new FactGatherer(rules.decimal)];
       gathered.add(text, { ...value, details: 0 }, { line: 1 });
-      const facts = [gathered.details, gathered.shapes, gathered.closingZeroShapes, gathered.traits & COMMA].join();
+      const facts = [gathered.details, gathered.spellings, gathered.traits & COMMA].join();
       if (!factsBySpelling.has(number.spelling)) factsBySpelling.set(number.spelling, facts);
       const isRight =
         isNumber(value) &&
@@ -72,7 +72,7 @@ test.each([{}, { decimal: "." }, { decimal: "," }, { nulls: ["-9", "0.1", "1e3"]
       if (!isRight) wrong.push(text);
     }
     expect(wrong).toEqual([]);
-    expect(factsBySpelling.get(0)).toBe("0,0,0,0");
+    expect(factsBySpelling.get(0)).toBe("0,0,0");
     expect(read).toBeGreaterThan(sampling.numRuns / 10);
   },
 );

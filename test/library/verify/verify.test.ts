@@ -68,7 +68,7 @@ test("one changed byte of text fails, with exit 1", async () => {
   change(output, Buffer.from("washer"), Buffer.from("wosher"));
   const { status, stderr } = await runCli("verify", input, output);
   expect(status).toBe(1);
-  expect(stderr).toMatch(/line 6: column “part” is “washer.*”, but the output has “wosher␀” at index 2/);
+  expect(stderr).toMatch(/line 6: column “part” is “washer.*”, but the output has “wosher\\u0000” at index 2/);
 });
 
 test("a number changed in its last bit fails", async () => {

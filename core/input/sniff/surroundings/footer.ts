@@ -42,6 +42,8 @@ const MAX_SKIPPED_BYTES = 16 * MiB;
 /** A sheet's million rows, of up to 60 columns. */
 const MAX_EMPTY_BYTES = 64 * MiB;
 const SEARCHED_BYTES = 4 * KiB;
+/** More than the line ends that close most files. */
+const USUAL_RUN = 64;
 const SHOWN_BYTES = 400;
 const CTRL_Z = "\x1a";
 
@@ -170,7 +172,7 @@ interface FootedTable {
 
 export async function readFooter(text: Source, { dataStart, footerRule }: FootedTable): Promise<Footer> {
   const reach = reachOf(footerRule);
-  for (let length = 2 * reach; ; length = Math.min(16 * length, MAX_EMPTY_BYTES + 2 * reach)) {
+  for (let length = reach + USUAL_RUN; ; length = Math.min(16 * length, MAX_EMPTY_BYTES + reach + 1)) {
     const tail = await slice(text, Math.max(dataStart, text.size - length), text.size);
     if (tail.length < length || emptyRunOf(tail, footerRule) + reach < length) return findFooter(tail, footerRule);
   }
