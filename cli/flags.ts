@@ -1,6 +1,8 @@
 // The settings as flags.
+import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSettings } from "../core/job/check-settings.ts";
+import { describeError } from "../core/job/errors.ts";
 import { MAX_WORKERS } from "../core/job/limits.ts";
 import { type Flag, SETTINGS, type Settings } from "../core/job/settings.ts";
 
@@ -36,6 +38,16 @@ function readPair(text: string, previous: object = {}): object {
   return { ...previous, [text.slice(0, at)]: text.slice(at + 1) };
 }
 
+function readJsonFile(path: string): unknown {
+  try {
+    // TextDecoder drops the byte-order mark that Windows editors write.
+    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    const reason = error instanceof SyntaxError ? "It is not JSON" : "It cannot be read";
+    throw new InvalidArgumentError(`${reason}: ${describeError(error)}`);
+  }
+}
+
 function optionFor({ flag, help, reads }: Flag): Option {
   const option = new Option(flag, help);
   switch (reads) {
@@ -49,6 +61,8 @@ function optionFor({ flag, help, reads }: Flag): Option {
       return option.argParser(readInteger);
     case "bytes":
       return option.argParser(readBytes);
+    case "json file":
+      return option.argParser(readJsonFile);
     case undefined:
       return option;
   }

@@ -7,6 +7,7 @@ import * as exporting from "./commands/export.ts";
 import * as head from "./commands/head.ts";
 import * as inspect from "./commands/inspect.ts";
 import * as replay from "./commands/replay.ts";
+import * as schema from "./commands/schema.ts";
 import * as status from "./commands/status.ts";
 import * as submit from "./commands/submit.ts";
 import * as verify from "./commands/verify.ts";
@@ -31,7 +32,8 @@ const program = new Command("tsv2h5")
   .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
   .exitOverride();
 
-for (const command of [convert, inspect, head, exporting, verify, replay, status, submit]) command.register(program);
+for (const command of [convert, schema, inspect, head, exporting, verify, replay, status, submit])
+  command.register(program);
 
 program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.wrongUsage;

@@ -18,6 +18,7 @@ export { type DateOrder, ordersFor, readTime } from "./input/cells/time.ts";
 export { COMMA, FRACTION, GAP, INTEGER, LONGEST_VALUE, TEXT } from "./input/cells/traits.ts";
 export { describeRowError } from "./input/errors/describe.ts";
 export { NUL_SYMBOL, withoutMark } from "./input/names.ts";
+export { type Partitions, partitionsIn } from "./input/partitions.ts";
 export { type BlockCount, type BlockStretch, countBlocks, NO_BLOCKS } from "./input/rows/blocks.ts";
 export { MARK } from "./input/rows/disguise.ts";
 export { type Row, readRows } from "./input/rows/reference.ts";
@@ -29,6 +30,8 @@ export { type FooterRule, readFooter, withoutFooter } from "./input/sniff/surrou
 export { schemaOf } from "./schema/decide.ts";
 export { lossAsNumbers } from "./schema/doubts.ts";
 export type { JudgedColumn } from "./schema/facts.ts";
+export { brokenRule, hasRules, withoutNullToken } from "./schema/fields.ts";
+export { type Alignment, alignParts, type Heading, sourceAt } from "./schema/heading.ts";
 export { lossesIn } from "./schema/losses.ts";
-export { chooseColumns, mayBePair } from "./schema/request.ts";
+export { chooseColumns } from "./schema/request.ts";
 export type { Column, TypeChoice } from "./schema/schema.ts";

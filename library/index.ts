@@ -6,7 +6,7 @@ export type { ColumnType } from "../core/job/column-types.ts";
 export type { Diagnostic } from "../core/job/diagnostics.ts";
 export { ConversionError, type ErrorKind } from "../core/job/errors.ts";
 export type { Report } from "../core/job/report.ts";
-export type { Remedy, Settings } from "../core/job/settings.ts";
+export type { Remedy, Settings, TableSchema } from "../core/job/settings.ts";
 export { type Conversion, type ConvertOptions, convert } from "./convert/convert.ts";
 export {
   type Batch,

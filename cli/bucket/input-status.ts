@@ -5,8 +5,8 @@ import { s3Url } from "../../core/job/names.ts";
 import type { Report } from "../../core/job/report.ts";
 import { printable } from "../../core/job/text.ts";
 import type { Entry } from "../../core/store/index.ts";
-import { isInput, reportKey } from "../../lambda/deployment/deployment.ts";
-import { isReportOf, type Progress, progressOf, queuedRuns, storedReport } from "../../lambda/steps/runs.ts";
+import { reportKey } from "../../lambda/deployment/deployment.ts";
+import { isInput, isReportOf, type Progress, progressOf, queuedRuns, storedReport } from "../../lambda/steps/runs.ts";
 import type { Target } from "./locate.ts";
 
 /** The status of the object that is now at an input's key. A report of an earlier upload does not count. */
@@ -23,16 +23,28 @@ export type InputStatus = {
 
 export const REQUESTS_AT_ONCE = 32;
 
-/** Lists the input at the target's key, or else every input under it as a prefix. Throws if there is none. */
-export async function inputsOf({ deployment, input, key }: Target): Promise<Entry[]> {
-  const url = printable(s3Url({ bucket: input.bucket, key }));
+/** Lists the input at the target's key, or else every input under it as a prefix. */
+export async function listInputs({
+  deployment,
+  input,
+  key,
+}: Pick<Target, "deployment" | "input" | "key">): Promise<Entry[]> {
   const entries: Entry[] = [];
   for await (const entry of input.list(key)) {
     if (!isInput(deployment, entry.key)) continue;
     if (entry.key === key) return [entry];
     entries.push(entry);
   }
-  if (entries.length === 0) throw new ConversionError("input", `there is no file to convert at ${url}`);
+  return entries;
+}
+
+export const noInputs = ({ input, key }: Pick<Target, "input" | "key">): ConversionError =>
+  new ConversionError("input", `there is no file to convert at ${printable(s3Url({ bucket: input.bucket, key }))}`);
+
+/** As `listInputs`, but throws if there is none. */
+export async function inputsOf(target: Pick<Target, "deployment" | "input" | "key">): Promise<Entry[]> {
+  const entries = await listInputs(target);
+  if (entries.length === 0) throw noInputs(target);
   return entries;
 }
 

@@ -5,19 +5,19 @@ import { text } from "node:stream/consumers";
 import { withGrace } from "../../core/job/abort.ts";
 import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
 import { ConversionError, codeOf, failureOf } from "../../core/job/errors.ts";
-import { s3Url } from "../../core/job/names.ts";
+import { parseS3Url, type S3Location, s3Url } from "../../core/job/names.ts";
 import type { Report } from "../../core/job/report.ts";
-import { SETTINGS_FILE } from "../../core/job/settings.ts";
 import { printable, printableJson } from "../../core/job/text.ts";
 import { folderStore } from "../../core/store/folder.ts";
 import type { Store } from "../../core/store/index.ts";
-import type { Deployment } from "../../lambda/deployment/deployment.ts";
+import { type Deployment, prefixesOverlap } from "../../lambda/deployment/deployment.ts";
 import { type Context, type LogEntry, storesOf } from "../../lambda/steps/index.ts";
 import { type Creation, creationsIn, trigger, type Upload, uploadOf } from "../../lambda/steps/runs.ts";
 import { interruptibly } from "../interrupt.ts";
 import { say } from "../messages.ts";
 import { print } from "../print.ts";
 import { oneBucketDeployment, type Prefixes } from "./default-deployment.ts";
+import { inputsOf } from "./input-status.ts";
 import { type Interruption, runLocally } from "./local-run.ts";
 import { outcomeOf, sayWarnings } from "./report-text.ts";
 
@@ -37,9 +37,13 @@ interface Signals {
   readonly cleanUpSignal: AbortSignal;
 }
 
-/** Converts each upload in an event, in turn. Returns false if any failed. */
-export async function replay(eventPath: string, options: ReplayOptions): Promise<boolean> {
-  const creations = await readEvent(eventPath);
+/**
+ * Converts each upload in an event, in turn. Returns false if any failed.
+ * @param subject the path of an event, or the URL of an input or a prefix, for which the event is made
+ */
+export async function replay(subject: string, options: ReplayOptions): Promise<boolean> {
+  const url = parseS3Url(subject);
+  const creations = url ? await interruptibly((signal) => creationsAt(url, options, signal)) : await readEvent(subject);
   if (creations.length === 0) say("nothing to convert: the event tells of no new object");
   return interruptibly((signal) =>
     withGrace(
@@ -76,6 +80,23 @@ async function replayAll(creations: readonly Creation[], options: ReplayOptions,
     await rm(scratch, { recursive: true, force: true });
   }
   return succeeded;
+}
+
+async function creationsAt(
+  { bucket, key }: S3Location,
+  options: ReplayOptions,
+  signal: AbortSignal,
+): Promise<Creation[]> {
+  const deployment = oneBucketDeployment(bucket, options);
+  const { inputPrefix } = deployment;
+  if (!prefixesOverlap(key, inputPrefix))
+    throw new ConversionError(
+      "settings",
+      printable(`${s3Url({ bucket, key })} is not under ${inputPrefix}; see --input-prefix`),
+    );
+  const input = (await storeMaker(options.root, signal))(bucket, signal);
+  const entries = await inputsOf({ deployment, input, key: key.startsWith(inputPrefix) ? key : inputPrefix });
+  return entries.map((entry) => ({ bucket, keys: [entry.key], etag: entry.etag }));
 }
 
 async function readEvent(path: string): Promise<Creation[]> {
@@ -138,7 +159,7 @@ function sayStep({ level, step, task, seconds, message }: LogEntry): void {
 
 function sayIgnored({ inputPrefix }: Deployment, { bucket, keys: [key] }: Creation): void {
   const reason = key.startsWith(inputPrefix)
-    ? `folders, names that start with . or _, and ${SETTINGS_FILE} are not converted`
+    ? "it is not named like a table"
     : `it is not under ${inputPrefix} (see --input-prefix)`;
   say(`${s3Url({ bucket, key })} is ignored: ${reason}`);
 }

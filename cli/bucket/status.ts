@@ -3,8 +3,9 @@ import { s3Url } from "../../core/job/names.ts";
 import { counted, printable, printableJson } from "../../core/job/text.ts";
 import { say } from "../messages.ts";
 import { print } from "../print.ts";
-import { type InputStatus, inputsOf, statusesOf } from "./input-status.ts";
+import { type InputStatus, listInputs, noInputs, statusesOf } from "./input-status.ts";
 import { locate, type Target } from "./locate.ts";
+import { type Orphan, orphansOf } from "./orphans.ts";
 import { outcomeOf, progressText, sayWarnings } from "./report-text.ts";
 
 export interface StatusOptions {
@@ -19,15 +20,22 @@ const MAX_SHOWN_RUNNING = 4;
 /** Prints each input's status. Returns false if any has failed or, with `wait`, never ended. */
 export async function status(url: string, { wait, json }: StatusOptions): Promise<boolean> {
   const target = await locate(url);
-  const entries = await inputsOf(target);
+  const entries = await listInputs(target);
+  const orphans = await orphansOf(target, entries);
+  if (entries.length + orphans.length === 0) throw noInputs(target);
   if ("missing" in target.dispatch) say(`reading reports from output/: ${target.dispatch.missing}`);
   const first = await statusesOf(target, entries);
   const statuses = wait ? await untilEnded(target, first) : first;
 
   await print(statuses.map((input) => `${json ? asJson(target, input) : asLine(input)}\n`));
+  await print(orphans.map((orphan) => `${describeOrphan(target, orphan, json)}\n`));
   if (!json) for (const { report } of statuses) if (report) sayWarnings(report);
   if (statuses.length > 1) say(tally(statuses));
   const has = (status: InputStatus["status"]) => statuses.some((input) => input.status === status);
+  if (orphans.length > 0)
+    say(
+      `${counted(orphans.length, "output")} whose input is gone would still be read with the others; nothing was deleted`,
+    );
   if (has("unconverted")) say("`tsv2h5 submit` converts files that were there before the pipeline was");
   if (wait && has("running"))
     say("a report says running, but its job has ended; `tsv2h5 submit` converts the file again");
@@ -52,7 +60,7 @@ export async function untilEnded(target: Target, first: readonly InputStatus[], 
 
     const before = new Map(statuses.map((input) => [input.entry.key, input]));
     // List the inputs again, since a file may be replaced while we wait for it.
-    const entries = (await inputsOf(target)).filter(({ key }) => before.has(key));
+    const entries = (await listInputs(target)).filter(({ key }) => before.has(key));
     const open = entries.filter(({ key, etag }) => {
       const input = before.get(key);
       return input === undefined || input.entry.etag !== etag || isOpen(input);
@@ -78,6 +86,17 @@ function asLine({ status, entry, report, progress }: InputStatus): string {
 function asJson({ input }: Target, { status, entry: { key, size, etag }, report, progress }: InputStatus): string {
   const source = { location: s3Url({ bucket: input.bucket, key }), bytes: size, etag };
   return printableJson({ ...(report ?? { status, source }), progress });
+}
+
+function describeOrphan({ input, output }: Target, { inputKey, outputKey }: Orphan, json: boolean | undefined): string {
+  const [source, made] = [
+    s3Url({ bucket: input.bucket, key: inputKey }),
+    s3Url({ bucket: output.bucket, key: outputKey }),
+  ];
+  if (json) return printableJson({ status: "orphaned", source: { location: source }, output: { location: made } });
+  return ["orphaned".padEnd("unconverted".length), printable(inputKey), printable(`is gone, but ${made} is left`)].join(
+    "  ",
+  );
 }
 
 function tally(statuses: readonly InputStatus[]): string {

@@ -3,6 +3,7 @@ import type { StatusOptions } from "../bucket/status.ts";
 
 const DETAILS = `
 A file is waiting, running, succeeded, failed or unconverted. The exit status is 1 if any has failed.
+An output whose input is gone is listed as orphaned, and is not deleted.
 
 Examples:
   tsv2h5 status s3://my-bucket/input/pairs.tsv --wait

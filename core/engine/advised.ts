@@ -24,7 +24,7 @@ export async function makePlan(
   try {
     return await makeUntriedPlan(inputs, settings, sizing, known);
   } catch (error) {
-    const heads = inputs.map((input) => ({ name: input.name, readHead: headOf(input) }));
+    const heads = inputs.map((input) => ({ name: input.name, path: input.path, readHead: headOf(input) }));
     throw await new Adviser(heads, settings).error(error);
   }
 }
@@ -50,7 +50,12 @@ export async function settle<Report extends ShardReport>(
 ): Promise<Round<Report> | { readonly layout: Layout; readonly proposed: Plan["proposed"] }> {
   const { tables, settings } = round.plan;
   const adviser = new Adviser(
-    tables.map((table, index) => ({ name: table.name, table, readHead: (length) => readHead(index, length) })),
+    tables.map((table, index) => ({
+      name: table.name,
+      path: table.path,
+      table,
+      readHead: (length) => readHead(index, length),
+    })),
     settings,
   );
   // The error of a new plan has been tried already.

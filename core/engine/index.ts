@@ -16,6 +16,7 @@ export { buildSkeleton, type Skeleton } from "../hdf5/write/skeleton.ts";
 export { TALLY_BYTES } from "../kernel/column-tallies.ts";
 export { borrowKernel, returnKernel } from "../kernel/instance.ts";
 export type { Range } from "../kernel/request.ts";
+export { tableSchemaOf } from "../schema/frictionless.ts";
 export { type Access, makePlan, settle } from "./advised.ts";
 export { datasetsOf, type Layout, type Shard, type ShardId } from "./layout/layout.ts";
 export { PAGE_BYTES, skeletonRoom } from "./layout/skeleton-room.ts";
@@ -35,6 +36,7 @@ export {
   type Sizing,
 } from "./plan/plan.ts";
 export { withPredictedChunks } from "./plan/prediction.ts";
+export { Adviser } from "./remedies/adviser.ts";
 export { MAX_ROUNDS, type Reports, type Round, unread } from "./settle/judge.ts";
 export { dialectOf } from "./settle/settled.ts";
 export { rejectsFile } from "./shard/rejects.ts";
@@ -42,4 +44,6 @@ export { type Segment, segments } from "./shard/segments.ts";
 export { runShard, type ShardReport } from "./shard/shard.ts";
 export { fileSource, Spool, writeAt } from "./shard/spool.ts";
 export { runShardToFile, type ShardFile } from "./shard/to-file.ts";
+export { survey } from "./survey.ts";
 export { describeLoss, lossWarnings } from "./warnings/number-warnings.ts";
+export { findingsAbout } from "./warnings/warnings.ts";

@@ -1,6 +1,6 @@
 import { ConversionError } from "../job/errors.ts";
 import type { Settings } from "../job/settings.ts";
-import { counted } from "../job/text.ts";
+import { counted, excerpt } from "../job/text.ts";
 
 export interface ColumnName {
   /** Legal in HDF5, and unique in the table. */
@@ -38,6 +38,19 @@ export function isLegalName(name: string): boolean {
   return name !== "" && legalName(name) === name && !name.includes("\0");
 }
 
+/** Throws if a column would get the name that the header has for another, as where a part has them in another order. */
+function checkNoSwap(names: readonly string[], columns: readonly string[]): void {
+  const positions = new Map(names.map((name, at) => [name.trim(), at]));
+  const at = columns.findIndex((name, own) => positions.has(name.trim()) && name.trim() !== names[own]?.trim());
+  const name = columns[at]?.trim();
+  if (name === undefined) return;
+  const remedy = "drop --columns, since parts are matched by name, and give --select to choose an order";
+  throw new ConversionError(
+    "input",
+    `--columns would call column ${at + 1} ${excerpt(name)}, but its header calls column ${(positions.get(name) ?? 0) + 1} that; ${remedy}`,
+  );
+}
+
 export function nameColumns(
   { names, width }: { readonly names?: readonly string[]; readonly width: number },
   { columns, comment }: Settings,
@@ -48,6 +61,7 @@ export function nameColumns(
       `--columns gives ${counted(columns.length, "name")}, but the table has ${counted(width, "column")}`,
     );
   }
+  if (columns && names) checkNoSwap(names, columns);
   // A `#` is part of a name such as `# of cases`, unless the settings call it the mark of a comment.
   const unmarked = (name: string, index: number): string => (index === 0 && comment === "#" ? withoutMark(name) : name);
   const given = (columns ?? names?.map(unmarked))?.map((name) => name.trim().replaceAll("\0", NUL_SYMBOL));

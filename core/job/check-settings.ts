@@ -2,9 +2,19 @@
 import * as v from "valibot";
 import { ConversionError } from "./errors.ts";
 import { checkPromisedFormat } from "./promised-format.ts";
+import type { TableSchema } from "./settings.ts";
 import { delimiterOf, SETTINGS, type Settings, settingsSchema, textEncodingOf } from "./settings.ts";
+import { heldSchema } from "./table-schema.ts";
 import { excerpt } from "./text.ts";
 import { describeUnknownType } from "./unknown-type.ts";
+
+function checkSchema(schema: TableSchema, name: string): void {
+  try {
+    heldSchema(schema);
+  } catch (error) {
+    throw error instanceof ConversionError ? new ConversionError("settings", `${name} ${error.message}`) : error;
+  }
+}
 
 /**
  * Checks settings that came from outside.
@@ -15,6 +25,7 @@ export function parseSettings(value: unknown, describe: (field: string) => strin
     throw new ConversionError("settings", `${describe("the settings")} must be an object`);
   }
   const parsed = v.safeParse(settingsSchema, value);
+  if (parsed.success && parsed.output.schema) checkSchema(parsed.output.schema, describe("schema"));
   if (parsed.success) return Object.fromEntries(Object.entries(parsed.output).filter(([, v]) => v !== undefined));
   const [issue] = parsed.issues;
   const key = String(issue.path?.[0].key);

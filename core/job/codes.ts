@@ -17,7 +17,7 @@ const WARNING_CODES = [
   ...["too-small-for-float64", "text-not-compressed"],
   ...["anndata-extra-column", "anndata-missing-column"],
   // Several inputs.
-  ...["member-ignored", "duplicate-parts", "lost-partitions", "header-lines-differ", "columns-differ"],
+  ...["member-ignored", "duplicate-parts", "missing-columns", "extra-columns", "header-lines-differ", "columns-differ"],
 ] as const;
 
 /** What was decided with certainty, and is worth knowing. */
@@ -28,6 +28,7 @@ const NOTE_CODES = [
   ...[
     "decimal-commas",
     "codes-among-numbers",
+    "amounts-as-text",
     "integers-too-wide",
     "times-in-conflict",
     "two-digit-years",

@@ -7,6 +7,12 @@ import { MAX_HEADER_LINES } from "./limits.ts";
 const TEXT_ENCODINGS = ["vlen", "fixed", "packed"] as const;
 export type TextEncoding = (typeof TEXT_ENCODINGS)[number];
 
+/** A Frictionless Table Schema, as JSON gives it. */
+export interface TableSchema {
+  readonly fields: readonly ({ readonly name: string } & Readonly<Record<string, unknown>>)[];
+  readonly [property: string]: unknown;
+}
+
 /** How a setting is spelled on the command line, and how the flag's text becomes its value. */
 export interface Flag {
   readonly flag: string;
@@ -14,7 +20,7 @@ export interface Flag {
   /** A flag that gives `false`, with its help. */
   readonly negation?: readonly [flag: string, help: string];
   /** `list` is comma-separated, `repeated` gathers each use, `pairs` gathers NAME=VALUE, `bytes` takes `64M`. */
-  readonly reads?: "list" | "repeated" | "pairs" | "integer" | "bytes";
+  readonly reads?: "list" | "repeated" | "pairs" | "integer" | "bytes" | "json file";
 }
 
 function setting<Schema extends v.GenericSchema>(schema: Schema, flag: Flag) {
@@ -159,6 +165,21 @@ export const SETTINGS = {
     help: "one more token that means a missing number (repeatable)",
     reads: "repeated",
   }),
+  /**
+   * A Frictionless Table Schema. Every output then has its fields as columns, in its order and with its types, and a cell
+   * that does not fit makes a bad row.
+   */
+  schema: setting(
+    v.custom<TableSchema>(
+      (value) => typeof value === "object" && value !== null,
+      "must be the schema itself, as an object",
+    ),
+    {
+      flag: "--schema <file>",
+      help: "hold the table to this Frictionless Table Schema, such as tsv2h5 schema prints",
+      reads: "json file",
+    },
+  ),
   /** Types by column name, position or range. A cell that does not fit makes a bad row. */
   types: setting(typesByName, {
     flag: "--type <name=type>",
@@ -193,6 +214,17 @@ export const SETTINGS = {
   }),
   /** The columns to keep, in this order: names, positions from 1, or ranges such as `3-7` and `9-`. */
   select: setting(names, { flag: "--select <a,b>", help: "keep these names, positions or ranges", reads: "list" }),
+  /**
+   * Whether folders such as `day=1` become columns. By default they do in a merge: those below the folder that was given,
+   * and those in which the parts differ.
+   */
+  partitions: setting(yesOrNo, {
+    flag: "--partitions",
+    help: "make a column of every folder such as day=1 (default: in a merge, of those that tell the parts apart)",
+    negation: ["--no-partitions", "make a column of none"],
+  }),
+  /** The name of one more column, which holds the path of each row's input. */
+  sourceColumn: setting(columnName, { flag: "--source-column <name>", help: "add a column with each row's file" }),
   /** Convert only this many rows, from the start. What follows them is not checked, and has no say in the types. */
   limit: setting(atLeast(1), { flag: "--limit <n>", help: "convert only the first n rows", reads: "integer" }),
   /** Give each column its smallest exact storage, with gzip. Other settings win over it. */

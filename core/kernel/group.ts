@@ -6,8 +6,10 @@ import type { Correction, CorrectionKind } from "../input/rows/corrections.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
 import { isText } from "../job/column-types.ts";
 import { KiB, MiB } from "../job/limits.ts";
+import { brokenRule, hasRules } from "../schema/fields.ts";
 import * as codes from "./assembly/codes.ts";
 import { type BadRow, BadRows, findInvalidText, shownText } from "./bad-rows.ts";
+import { constantBytes } from "./column-cells.ts";
 import { KernelHost } from "./host.ts";
 import type { Kernel } from "./instance.ts";
 import { type Areas, aligned } from "./records.ts";
@@ -48,6 +50,7 @@ export class GroupReader {
   private readonly usesHeap: boolean;
   private readonly hasTextInGroup: boolean;
   private readonly nulSymbol: Buffer;
+  private readonly constantBytes: number;
 
   constructor(kernel: Kernel, request: ReadRequest, areas: Areas, sink: Sink) {
     this.kernel = kernel;
@@ -60,10 +63,13 @@ export class GroupReader {
     this.bad = new BadRows(request, sink);
     this.skipsTypeErrors =
       request.settings.badRows === "skip" &&
-      request.columns.some(({ requestedType }) => requestedType !== undefined && !isText(typeFor(requestedType)));
+      request.columns.some((column) => hasRules(column) || !isText(typeFor(column.requestedType ?? "text")));
     this.usesHeap = request.storage.includes(codes.AS_REFERENCE);
     this.hasTextInGroup = request.storage.some(isBytes);
     this.nulSymbol = Buffer.from(request.nulSymbol ?? NUL_SYMBOL);
+    this.constantBytes = constantBytes(request);
+    this.hasNulSymbol =
+      request.table.cellSources?.some((source) => String(source).includes(String(this.nulSymbol))) ?? false;
   }
 
   /** Reads one group. Takes the arguments of the kernel's `readRows`, and returns the status of its last call. */
@@ -114,11 +120,12 @@ export class GroupReader {
   private makeRoom(from: number, end: number): [encoded: number, heap: number] {
     const cells = this.areas.groupRows * this.request.columns.length;
     const input = this.kernel.bytes.subarray(from, this.kernel.exports.position.value);
+    const constants = this.constantBytes * this.kernel.exports.rows.value;
     const mayGrow =
       input.length < NUL_SEARCH_BYTES ||
       input.includes(0) ||
       (this.request.table.syntax.escapes && input.includes("\\0"));
-    const text = (mayGrow ? MAX_GROWTH : 1) * input.length + input.length / 8 + 16 * KiB;
+    const text = (mayGrow ? MAX_GROWTH : 1) * input.length + input.length / 8 + constants + 16 * KiB;
     const encoded = aligned(end + codes.SLACK);
     const heap = aligned(encoded + cells * GROUP_BYTES_PER_CELL + codes.SLACK + (this.hasTextInGroup ? text : 0));
     this.kernel.growTo(heap + (this.usesHeap ? text + cells * HEAP_BYTES_PER_CELL : 0) + codes.SLACK);
@@ -167,10 +174,12 @@ export class GroupReader {
     const found: BadRow[] = [];
     for (let row = 0; row < exports.rows.value; row++) {
       const { raw, line, typeError } = this.rowAt(row);
-      const { position, requestedType } = this.request.columns[typeError - 1] ?? {};
-      if (position === undefined || requestedType === undefined) continue;
+      const column = this.request.columns[typeError - 1];
+      if (column?.requestedType === undefined) continue;
+      const { name, position, requestedType } = column;
       const text = shownText(this.host.cellAt(row, position));
-      found.push({ rowError: { kind: "type", line, text, position, requestedType }, raw });
+      const rule = hasRules(column) ? brokenRule(column, text, this.host.rules) : undefined;
+      found.push({ rowError: { kind: "type", line, text, name, position, requestedType, ...(rule && { rule }) }, raw });
     }
     return found;
   }

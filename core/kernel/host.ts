@@ -6,6 +6,7 @@ import { spellingsOf } from "../input/cells/style.ts";
 import { LONGEST_VALUE, TYPE_ERROR } from "../input/cells/traits.ts";
 import { TYPES } from "../job/column-types.ts";
 import { required } from "../job/required.ts";
+import { sourceAt } from "../schema/heading.ts";
 import * as codes from "./assembly/codes.ts";
 import type { Host, Kernel } from "./instance.ts";
 import type { Areas } from "./records.ts";
@@ -23,7 +24,7 @@ export class KernelHost implements Host {
   private readonly kernel: Kernel;
   private readonly request: ReadRequest;
   private readonly areas: Areas;
-  private readonly rules: ValueRules;
+  readonly rules: ValueRules;
 
   constructor(kernel: Kernel, request: ReadRequest, areas: Areas) {
     this.kernel = kernel;
@@ -75,9 +76,11 @@ export class KernelHost implements Host {
     this.lastEarlyColumn = undefined;
   }
 
-  /** A cell of the present group, as written. */
-  cellAt(row: number, position: number): Buffer {
+  /** A column's cell in the present group, as written. */
+  cellAt(row: number, columnPosition: number): Buffer {
     const { bytes } = this.kernel;
+    const position = sourceAt(this.request.table, columnPosition);
+    if (typeof position === "string") return Buffer.from(position);
     const record = this.areas.cells + (row * this.request.table.width + position) * codes.CELL_SIZE;
     const start = bytes.readUInt32LE(record);
     return bytes.subarray(start, start + (bytes.readUInt32LE(record + 4) & codes.CELL_LENGTH));

@@ -37,6 +37,7 @@ export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
   setCentury(firstYear: number): void;
   setNulSymbol(bytes: number): void;
   setBlocksBefore(count: number): void;
+  setListArea(area: number): void;
   startShard(rowRecords: number, cellRecords: number): void;
   setCandidateArea(area: number): void;
   startGroup(maxRows: number): void;

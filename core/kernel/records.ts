@@ -9,6 +9,7 @@ import { missing } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
 import type { Column } from "../schema/schema.ts";
 import * as codes from "./assembly/codes.ts";
+import { loadColumnCells } from "./column-cells.ts";
 import { readTallies } from "./column-tallies.ts";
 import { loadDialect } from "./dialect.ts";
 import type { Kernel } from "./instance.ts";
@@ -57,7 +58,7 @@ function requestedTypeCode(requestedType: RequestedType | undefined): number {
 }
 
 function optionsOf(column: Column, storage: number, { dateOrder, records }: Settings): number {
-  const { requestedType = "number", compacts, numbersBlocks } = column;
+  const { requestedType = "number", compacts, numbersBlocks, isRequired } = column;
   const { kind, valueType } = TYPES[typeFor(requestedType)];
   return (
     (kind === "float" || valueType ? codes.TAKES_GAPS : 0) |
@@ -65,7 +66,8 @@ function optionsOf(column: Column, storage: number, { dateOrder, records }: Sett
     (dateOrder === "mdy" || storage === codes.AS_TIME_MONTH_FIRST ? codes.READS_MONTH_FIRST : 0) |
     (dateOrder ? codes.HAS_DATE_ORDER : 0) |
     (records && isBytes(storage) ? codes.WATCHES_NAN : 0) |
-    (numbersBlocks ? codes.NUMBERS_BLOCKS : 0)
+    (numbersBlocks ? codes.NUMBERS_BLOCKS : 0) |
+    (isRequired ? codes.REQUIRES_VALUE : 0)
   );
 }
 
@@ -96,6 +98,7 @@ function encodeColumns(request: ReadRequest): Buffer {
       previous &&
       ownStorage === previousStorage &&
       column.requestedType === previous.requestedType &&
+      column.isRequired === previous.isRequired &&
       column.numbersBlocks === previous.numbersBlocks &&
       column.compacts?.type === previous.compacts?.type;
     if (isAlike) bytes.copyWithin(record, record - codes.COLUMN_SIZE, record);
@@ -160,13 +163,16 @@ export function loadRequest(kernel: Kernel, request: ReadRequest): Areas {
   const { width } = request.table;
   const rules = valueRules(request.settings);
 
+  const cellsInRow = Math.max(width, request.columns.length);
   const groupRows = Math.floor(
-    Math.max(MIN_GROUP_ROWS, Math.min(WIDE_GROUP.rows, WIDE_GROUP.cells / width), GROUP_CELLS / width),
+    Math.max(MIN_GROUP_ROWS, Math.min(WIDE_GROUP.rows, WIDE_GROUP.cells / cellsInRow), GROUP_CELLS / cellsInRow),
   );
   const tokenArea = aligned(loadDialect(kernel, request, aligned(exports.freeMemory.value)));
   const columns = aligned(tokenArea + (rules.nulls.size + rules.nullValues.length) * TOKEN_SIZE);
   const columnsEnd = columns + request.columns.length * codes.COLUMN_SIZE;
-  const rows = aligned(columnsEnd);
+  kernel.growTo(columnsEnd);
+  kernel.bytes.set(columnRecords(request), columns);
+  const rows = aligned(loadColumnCells(kernel, request, columns, columnsEnd));
   const cells = aligned(rows + groupRows * codes.ROW_SIZE);
   const candidates = aligned(cells + (groupRows * width + codes.SURPLUS_CELLS) * codes.CELL_SIZE);
   const areas = {
@@ -183,7 +189,6 @@ export function loadRequest(kernel: Kernel, request: ReadRequest): Areas {
   exports.setNulSymbol(Buffer.from(request.nulSymbol ?? NUL_SYMBOL).readUIntLE(0, 3));
   exports.startShard(rows, cells);
   exports.setCandidateArea(candidates);
-  kernel.bytes.set(columnRecords(request), columns);
   return areas;
 }
 

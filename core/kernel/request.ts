@@ -5,6 +5,7 @@ import type { Correction } from "../input/rows/corrections.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
 import type { Sniffed } from "../input/sniff/sniff.ts";
 import type { Settings } from "../job/settings.ts";
+import type { Alignment } from "../schema/heading.ts";
 import type { Column } from "../schema/schema.ts";
 import type { Tallies } from "./assembly/tallies.ts";
 import type { ColumnTallies } from "./column-tallies.ts";
@@ -15,7 +16,7 @@ export interface Matrix {
   readonly isSparse: boolean;
 }
 
-export interface ReadTable extends Sniffed {
+export interface ReadTable extends Sniffed, Alignment {
   /** For `blockColumn`: by the start of each range, what to add to its own numbers of blocks. */
   readonly blocksBefore?: Readonly<Record<number, number>>;
 }

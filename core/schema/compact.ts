@@ -57,8 +57,17 @@ export function smallerText(
   return isFixed ? { strings: "fixed" } : {};
 }
 
+function categoriesFrom(values: readonly string[]): Categories {
+  const texts = Array.from(new Set(values), (value) => Buffer.from(value)).sort(Buffer.compare);
+  const width = texts.reduce((most, { length }) => Math.max(most, length), 1);
+  const bytes = new Uint8Array(width * texts.length);
+  for (const [code, text] of texts.entries()) bytes.set(text, code * width);
+  return { width, bytes };
+}
+
 /** Throws if a column that was asked to be a category has too many values to have been listed. */
 export function requestedCategories(column: Column, categories: Categories | undefined): Categories {
+  if (column.allowed) return categoriesFrom(column.isRequired ? column.allowed : ["", ...column.allowed]);
   if (categories) return categories;
   const limit = `${counted(MAX_CATEGORIES.values, "distinct value")}, and ${formatBytes(MAX_CATEGORIES.bytes)} with each as wide as the longest`;
   throw refusal("limit", `column ${showName(column)} has too many values for a category, which takes ${limit}`, [

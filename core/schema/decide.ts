@@ -89,9 +89,9 @@ export function chooseTypes(
 }
 
 /** The column with its type's parameters, and under `compact` the smallest way to store its text. */
-function completed(column: SchemaColumn, { rows, facts, categories }: WholeTable): SchemaColumn {
+function completed(column: SchemaColumn, { rows, facts, categories }: WholeTable, settings: Settings): SchemaColumn {
   const [own, values] = [required(facts[column.index], "a column's facts"), categories.get(column.index)];
-  if (TYPES[column.type].kind === "time") return { ...column, parameters: timeParameters(column, own) };
+  if (TYPES[column.type].kind === "time") return { ...column, parameters: timeParameters(column, own, settings) };
   if (column.type === "category") return { ...column, parameters: { categories: requestedCategories(column, values) } };
   if (column.type !== "text" || !column.compacts?.text) return column;
   // anndata's index must be plain text.
@@ -156,7 +156,7 @@ export function schemaOf(request: SchemaRequest, choices: readonly TypeChoice[],
       ...requested,
       ...(matrix !== undefined && { matrix }),
     };
-    return whole ? completed(column, whole) : column;
+    return whole ? completed(column, whole, settings) : column;
   });
   const named = mayBePair ? withPairNames(typed) : typed;
   return { columns: settings.anndata ? inAnndataOrder(named) : settings.records ? asRecordFields(named) : named };

@@ -5,6 +5,7 @@ import type { ColumnFacts } from "../input/cells/facts.ts";
 import { hasClashingMarks } from "../input/cells/inference.ts";
 import { MEASURED, SURE_COMMA, WHOLE } from "../input/cells/spellings.ts";
 import { BOOLEAN, COMMA, POINT, POINT_OR_GROUP, TEXT } from "../input/cells/traits.ts";
+import type { TableColumnFacts } from "./facts.ts";
 import type { Doubt } from "./schema.ts";
 
 /** What a table's delimiter and opening rows say about its marks, in any column, selected or not. */
@@ -21,17 +22,20 @@ export function lossAsNumbers({ details, spellings, hasMixedStyles }: ColumnFact
   return hasMixedStyles && !(spellings & MEASURED) ? "codes" : undefined;
 }
 
+type JudgedFacts = ColumnFacts & Pick<TableColumnFacts, "hasUnsureCommas">;
+
 const holdsOnlyNumbers = ({ traits }: ColumnFacts): boolean => !(traits & (TEXT | BOOLEAN));
 
 /** Returns a function that says why one of these columns, although it holds only numbers, may not be numbers. */
 export function doubtFinder(
-  table: readonly ColumnFacts[],
+  table: readonly JudgedFacts[],
   hints: MarkHints | undefined,
-): (facts: ColumnFacts) => Doubt | undefined {
+): (facts: JudgedFacts) => Doubt | undefined {
   const numbers = table.filter(holdsOnlyNumbers);
   const withCommas = numbers.filter(({ traits }) => (traits & (COMMA | POINT)) === COMMA);
   const hasPoints = numbers.some(({ traits }) => traits & POINT);
-  const isSure = ({ spellings }: ColumnFacts): boolean => (spellings & SURE_COMMA) !== 0;
+  const isSure = ({ spellings, hasUnsureCommas }: JudgedFacts): boolean =>
+    (spellings & SURE_COMMA) !== 0 && !hasUnsureCommas;
   // Beside decimal points, or lists such as `255,0,0`, each column must show for itself that its commas are decimal.
   const commasAreDecimal = !hasPoints && !hints?.hasNumberLists && (hints?.hasSemicolons || withCommas.some(isSure));
   const mayHaveCommas = withCommas.length > 0 || hints?.hasDecimalCommas;

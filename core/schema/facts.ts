@@ -20,6 +20,9 @@ export interface TableColumnFacts extends ColumnFacts {
   /** Whether its strays are all one token; and under `compact`, whether its filled cells that are no times are. */
   readonly hasOneStray: boolean;
   readonly hasOneNonTime: boolean;
+  /** Whether some input, taken by itself, does not show the order of its days and months; or that its commas are decimal. */
+  readonly hasOpenOrder: boolean;
+  readonly hasUnsureCommas?: boolean;
   readonly nuls: number;
   /** Under `compact`, the greatest integer and the magnitude of the least. Both are 2 ** 32 - 1 past 32 bits. */
   readonly greatest: number;

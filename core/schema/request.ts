@@ -1,8 +1,7 @@
 // Which columns the output keeps, and what the settings ask of each.
 
 import type { RequestedType } from "../input/cells/cell.ts";
-import { type ColumnName, isLegalName, nameColumns, PAIR_NAMES, withoutMark } from "../input/names.ts";
-import type { Sniffed } from "../input/sniff/sniff.ts";
+import { type ColumnName, isLegalName, PAIR_NAMES, withoutMark } from "../input/names.ts";
 import type { ColumnType } from "../job/column-types.ts";
 import { COLUMN_TYPES, isText, TYPES } from "../job/column-types.ts";
 import { ConversionError } from "../job/errors.ts";
@@ -11,6 +10,7 @@ import type { Remedy } from "../job/settings.ts";
 import { type Settings, textEncodingOf } from "../job/settings.ts";
 import { counted, excerpt } from "../job/text.ts";
 import { noSuchType } from "../job/unknown-type.ts";
+import type { Heading } from "./heading.ts";
 import type { Column } from "./schema.ts";
 import { typeSetting } from "./wording.ts";
 
@@ -56,10 +56,6 @@ function finder(names: readonly ColumnName[], aliases: readonly string[]): Find 
   };
 }
 
-/** Whether the source has two columns, which neither a header nor the settings name. */
-export const mayBePair = ({ names, width }: Pick<Sniffed, "names" | "width">, { columns }: Settings): boolean =>
-  width === 2 && !names && !columns;
-
 function parseMatrix(text: string, find: Find): { name: string; requestedType: RequestedType; positions: number[] } {
   const name = text.slice(0, text.indexOf("=")).trim();
   const rest = text.slice(text.indexOf("=") + 1);
@@ -87,39 +83,35 @@ function storageChoices(
   requestedType: RequestedType | undefined,
   settings: Settings,
 ): Pick<Column, "strings" | "compacts"> {
-  const { compact, strings, anndata, records } = settings;
+  const { compact, strings, anndata, records, schema } = settings;
   if (!compact) return { strings: textEncodingOf(settings) };
   return {
     strings: strings ?? (anndata || records ? "fixed" : "packed"),
     compacts: {
       type: requestedType === undefined || requestedType === "number",
-      text: strings === undefined && !records,
+      // Under a schema, text is never a category on one day and text on the next.
+      text: strings === undefined && !records && !schema,
     },
   };
 }
 
-function blockColumn(
-  name: string,
-  others: readonly Column[],
-  { width, headerLines }: Pick<Sniffed, "width" | "headerLines">,
-  settings: Settings,
-): Column {
+function blockColumn(name: string, others: readonly Column[], { columns: all }: Heading, settings: Settings): Column {
   if (others.some((column) => column.name === name))
     throw new ConversionError("input", `--block-column ${excerpt(name)} is the name of another column; choose another`);
   return {
     name,
-    position: width,
+    position: all.length,
     numbersBlocks: true,
     requestedType: "int64",
     ...storageChoices("int64", settings),
-    ...(headerLines.length > 0 && { headerLines: headerLines.map(() => "") }),
+    ...(all[0]?.headerLines && { headerLines: all[0].headerLines.map(() => "") }),
   };
 }
 
 /** The output's columns in order. A matrix's stand together, where its first one stood. */
-export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLines">, settings: Settings): Column[] {
-  const names = nameColumns(table, settings);
-  const aliases = mayBePair(table, settings) ? PAIR_NAMES : [];
+export function chooseColumns(heading: Heading, settings: Settings): Column[] {
+  const names = heading.columns;
+  const aliases = heading.mayBePair ? PAIR_NAMES : [];
   const find = finder(names, aliases);
   const requestedTypes = new Map<number, RequestedType>();
   // An object's keys keep no dependable order, so of two selectors the narrower wins.
@@ -148,29 +140,31 @@ export function chooseColumns(table: Pick<Sniffed, "names" | "width" | "headerLi
   }
 
   const selected = settings.select?.flatMap((selector) => find(selector, "--select")) ?? [...names.keys()];
-  const groups = new Set([...selected.map((position) => matrixAt.get(position) ?? position), ...matrices]);
+  const alwaysKept = [...names.keys()].slice(-1).filter((position) => names[position]?.isAlwaysKept);
+  const groups = new Set([
+    ...selected.map((position) => matrixAt.get(position) ?? position),
+    ...matrices,
+    ...alwaysKept,
+  ]);
   const columns = [...groups].flatMap((group): Column[] =>
     (typeof group === "number" ? [group] : group.positions).map((position) => {
       const matrix = matrixAt.get(position);
+      const { fixedType, isAlwaysKept: _, ...named } = required(names[position], "a column's name");
       const requestedType =
-        matrix?.requestedType ?? requestedTypes.get(position) ?? (settings.allText ? "text" : undefined);
+        matrix?.requestedType ?? requestedTypes.get(position) ?? fixedType ?? (settings.allText ? "text" : undefined);
       const alias = settings.select?.find((selector) => selector === aliases[position]);
       return {
-        name: "",
-        ...names[position],
+        ...named,
         ...(alias && { name: alias }),
         position,
         ...storageChoices(requestedType, settings),
         ...(requestedType && { requestedType }),
         ...(matrix && { matrix: matrix.name }),
-        ...(table.headerLines.length > 0 && {
-          headerLines: table.headerLines.map((cells) => required(cells[position], "a header line's cell")),
-        }),
       };
     }),
   );
 
-  if (settings.blockColumn !== undefined) columns.push(blockColumn(settings.blockColumn, columns, table, settings));
+  if (settings.blockColumn !== undefined) columns.push(blockColumn(settings.blockColumn, columns, heading, settings));
 
   const taken = new Set(columns.flatMap(({ name, matrix }) => (matrix ? [] : [name])));
   for (const { name } of settings.anndata ? [] : matrices) {

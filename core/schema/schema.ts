@@ -4,10 +4,11 @@ import type { RequestedType } from "../input/cells/cell.ts";
 import type { ColumnName } from "../input/names.ts";
 import type { ColumnType } from "../job/column-types.ts";
 import type { TextEncoding } from "../job/settings.ts";
+import type { FieldRules } from "../job/table-schema.ts";
 
 /** A column of the source that the settings select, with what they ask of it. This much is known from the header. */
-export interface Column extends ColumnName {
-  /** In the source, from 0. */
+export interface Column extends ColumnName, FieldRules {
+  /** In the heading, from 0. Unless inputs are lined up by name, that is its position in the source. */
   readonly position: number;
   /** Whether the source lacks it, and it holds the number of each row's block. Its position follows the source's last. */
   readonly numbersBlocks?: boolean;

@@ -14,8 +14,6 @@ import { showExample, showName, typeSetting } from "./wording.ts";
 
 export const hasAll = ({ details }: TableColumnFacts, wanted: number): boolean => (details & wanted) === wanted;
 export const ORDERS = detail.DAY_FIRST | detail.MONTH_FIRST;
-const isOrderOpen = ({ details }: TableColumnFacts): boolean =>
-  (details & (ORDERS | detail.EITHER_ORDER)) === detail.EITHER_ORDER;
 export const areAllTimes = ({ details }: TableColumnFacts): boolean =>
   !(details & detail.NOT_TIME) && (details & (detail.WITH_ZONE | detail.WITHOUT_ZONE)) !== 0;
 
@@ -41,7 +39,7 @@ export function conflictIn(facts: TableColumnFacts): Conflict | undefined {
       blamed: ORDERS,
     };
   }
-  if (isOrderOpen(facts)) {
+  if (facts.hasOpenOrder) {
     const why = `does not show whether the day or the month comes first in ${show(detail.EITHER_ORDER)}`;
     return { why, advice: [EITHER_ORDER], blamed: detail.EITHER_ORDER };
   }
@@ -69,10 +67,15 @@ export function certainTimeType(facts: TableColumnFacts, { century }: Settings):
 export const isMonthFirst = ({ details }: TableColumnFacts): boolean => (details & ORDERS) === detail.MONTH_FIRST;
 
 /** Throws if the column's times do not agree. */
-export function timeParameters(column: Column, facts: TableColumnFacts): TypeParameters {
+export function timeParameters(column: Column, facts: TableColumnFacts, { schema }: Settings): TypeParameters {
   const conflict = conflictIn(facts);
+  // Under a schema the unit does not follow the cells, unless they have nanoseconds.
+  const least = schema && column.requestedType === "timestamp" ? TIME_UNITS.indexOf("microseconds") : 0;
   if (conflict === undefined)
-    return { unit: required(TIME_UNITS[facts.finestUnit], "a unit of time"), isUtc: hasAll(facts, detail.WITH_ZONE) };
+    return {
+      unit: required(TIME_UNITS[Math.max(least, facts.finestUnit)], "a unit of time"),
+      isUtc: hasAll(facts, detail.WITH_ZONE),
+    };
   const line = facts.examples.findLast((example) => example.detail & conflict.blamed)?.line;
   const asText = act`give ${typeSetting(column, "text")}`;
   throw refusal("input", `column ${showName(column)} ${conflict.why}`, [...conflict.advice, asText], line);

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { bucketAccessSchema } from "../../core/job/bucket-access.ts";
 import { GiB, MiB } from "../../core/job/limits.ts";
-import { SETTINGS_FILE, settingsSchema } from "../../core/job/settings.ts";
+import { settingsSchema } from "../../core/job/settings.ts";
 
 /** The environment variable in which every function finds its `Deployment`, as JSON. */
 export const DEPLOYMENT_VARIABLE = "TSV2H5_DEPLOYMENT";
@@ -46,12 +46,6 @@ export function prefixesOverlap(a: string, b: string): boolean {
 }
 
 export const REPORT_SUFFIX = ".report.json";
-
-/** Whether an object in the input bucket is one to convert. */
-export function isInput({ inputPrefix }: Pick<Deployment, "inputPrefix">, key: string): boolean {
-  const name = key.slice(key.lastIndexOf("/") + 1);
-  return key.startsWith(inputPrefix) && name !== "" && !/^[._]|_\$folder\$$/.test(name) && name !== SETTINGS_FILE;
-}
 
 /** The key, in the output bucket, of an input's report. */
 export function reportKey(deployment: Pick<Deployment, "inputPrefix" | "outputPrefix">, inputKey: string): string {

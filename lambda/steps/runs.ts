@@ -2,6 +2,7 @@
 
 export { type Context, storesOf } from "./context.ts";
 export { settingsFor } from "./convert/settings-files.ts";
+export { isInput } from "./intake/inputs.ts";
 export { advance, enqueue, queuedRuns } from "./intake/queue.ts";
 export { type Creation, creationsIn } from "./intake/s3-event.ts";
 export { trigger, type Upload, uploadOf } from "./intake/trigger.ts";

@@ -85,14 +85,7 @@ export async function runJob(
           throw about(name, error, inputs.length > 1);
         }
       }
-      const { columns } = assembled.report;
-      const aboutInputs = [
-        ...mergeWarnings(
-          found,
-          columns.map(({ name }) => name),
-        ),
-        ...inputs.flatMap(({ notes }) => notes),
-      ];
+      const aboutInputs = [...mergeWarnings(found), ...inputs.flatMap(({ notes }) => notes)];
       const diagnostics = [
         ...aboutInputs.map(diagnosticOf),
         ...assembled.report.diagnostics,

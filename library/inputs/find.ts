@@ -42,6 +42,8 @@ export interface FoundInput {
   readonly file: string;
   /** As the output records it: its path within the folder or archive that was given, or else its file's name. */
   readonly name: string;
+  /** Whether it is an input of a merge, if only the one. */
+  readonly isMerged?: boolean;
   /** Zero for a pipe. */
   readonly bytes: number;
   readonly pin?: Pin | undefined;
@@ -180,7 +182,7 @@ export async function findInputs(
     options.signal?.throwIfAborted();
     found.push(inputs);
   }
-  return found.flat();
+  return options.isMerge ? found.flat().map((input) => ({ ...input, isMerged: true })) : found.flat();
 }
 
 const archivesOf = (inputs: readonly FoundInput[]): Set<OpenArchive> =>

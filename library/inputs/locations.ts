@@ -48,6 +48,7 @@ export interface LocatedFile extends Located {
 export interface OpenInput extends Located {
   /** Its path within the folder or archive that was given, or else without its folder. */
   readonly name: string;
+  readonly isMerged?: boolean | undefined;
   readonly source: Source;
   readonly byteFormat: ByteFormat;
   /** Describes the stored input, if `source` is a scratch copy of its text. */

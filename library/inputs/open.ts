@@ -8,7 +8,7 @@ import { pieces, type Source } from "../../core/job/source.ts";
 import type { ObjectSource } from "../../core/store/index.ts";
 import { detectByteFormat, isPlainUtf8, refuseNested, severalTables, unpack } from "../../core/unpacking.ts";
 import type { Scratch } from "../scratch.ts";
-import { closeArchives, type FoundInput, membersOf } from "./find.ts";
+import { closeArchives, describeSource, type FoundInput, membersOf } from "./find.ts";
 import { pipeLimit, withinLimit } from "./limit.ts";
 import {
   type Address,
@@ -124,7 +124,7 @@ export async function withInputs<T>(
   }
 
   async function open(input: FoundInput, count: number, spooled: Address | undefined): Promise<OpenInput> {
-    const { name, notes, member } = input;
+    const { name, notes, member, isMerged } = input;
     const located = pipes.get(input) ?? (await locate(input, signal, count <= MAX_HELD_FILES ? scratch : undefined));
     const address = spooled ?? located.address;
     const source = reading.wrap(
@@ -135,6 +135,7 @@ export async function withInputs<T>(
       ...located,
       ...(address && { address }),
       name,
+      isMerged,
       notes,
       source,
       byteFormat: await detectByteFormat(source, settings),
@@ -168,9 +169,12 @@ function streamOf(member: FoundMember, count: number): ObjectSource {
   return count === 1 ? source : { ...source, close: () => source.close().then(member.archive.close) };
 }
 
-export function engineInput({ name, source, address, byteFormat, fingerprint, original }: OpenInput): Input {
+export function engineInput(input: OpenInput): Input {
+  const { name, report, isMerged, source, address, byteFormat, fingerprint, original } = input;
   return {
     name,
+    path: describeSource(report),
+    isMerged,
     bytes: source.size,
     ...(fingerprint !== undefined && { fingerprint }),
     byteFormat,

@@ -37,6 +37,9 @@ export interface TableSource {
   readonly rows: number;
   /** How many more went to the rejects file, if any did. */
   readonly rejectedRows?: number;
+  /** The cells that the names of its folders gave, by column; and its path, if a column holds that. */
+  readonly partitions?: readonly (readonly [name: string, cell: string])[];
+  readonly path?: string;
   readonly dialect: DialectReport;
 }
 
@@ -99,6 +102,8 @@ const sourceSchema = v.object({
   firstRow: v.number(),
   rows: v.number(),
   rejectedRows: v.optional(v.number()),
+  partitions: v.optional(v.array(v.tuple([v.string(), v.string()]))),
+  path: v.optional(v.string()),
   dialect: dialectSchema,
 });
 

@@ -129,7 +129,7 @@ export class TableChecker implements Checker {
           if (row === last) break;
           const { value, isValid } = valueAt(check.type, stored, row - from, index);
           const { orders, column: own } = check;
-          const text = own.numbersBlocks ? String(blocksBefore + source.blockOf(row)) : source.text(row, own.position);
+          const text = own.numbersBlocks ? String(blocksBefore + source.blockOf(row)) : source.text(row, own);
           const matches = isValid && check.matches(value, text, { line: lineOf(row), ...input });
           if (!matches || check.orders.length < orders.length) {
             const message = `column ${excerpt(named.name)} is ${contrast(text, String(value))} at index ${firstRow + row}`;

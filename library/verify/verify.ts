@@ -11,9 +11,11 @@ import { type Settings, settingsSchema } from "../../core/job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
 import type { Column, TypeChoice } from "../../core/parsing.ts";
 import {
+  type Alignment,
+  alignParts,
   chooseColumns,
+  type Heading,
   isEmptyFile,
-  mayBePair,
   type ReadHead,
   type Sniffed,
   schemaOf,
@@ -84,8 +86,8 @@ async function sniffAsRecorded(
 }
 
 /** Returns the source's columns in the output's order, or throws if they are not the output's. */
-function matchColumns(table: Table, source: Sniffed, settings: Settings): Column[] {
-  const columns = chooseColumns(source, settings);
+function matchColumns(table: Table, heading: Heading, settings: Settings): Column[] {
+  const columns = chooseColumns(heading, settings);
   if (columns.length !== table.columns.length) {
     throw new ConversionError(
       "input",
@@ -95,7 +97,7 @@ function matchColumns(table: Table, source: Sniffed, settings: Settings): Column
   const stored = new Map(table.columns.map((column) => [column.sourcePosition - 1, column]));
   // The output's types decide some names, as those of a sentence pair.
   const choices = columns.map(({ position }): TypeChoice => stored.get(position) ?? { type: "text" });
-  const schema = schemaOf({ columns, settings, mayBePair: mayBePair(source, settings) }, choices);
+  const schema = schemaOf({ columns, settings, mayBePair: heading.mayBePair }, choices);
   const byPosition = new Map(schema.columns.map((column) => [column.position + 1, column]));
   return table.columns.map(({ name, sourceName, sourcePosition }) => {
     const own = byPosition.get(sourcePosition);
@@ -124,40 +126,68 @@ interface Shared {
   readonly pieceBytes: number;
 }
 
-/** How a source is written, and its columns in the output's order. */
-interface Compared {
+/** A source, as it was read again. An empty part of a merge has none. */
+interface Reread {
+  readonly source: TableSource;
+  readonly input: OpenInput;
+  readonly settings: Settings;
   readonly sniffed: Sniffed;
-  readonly columns: readonly Column[];
-  /** How many blocks there are up to its end. */
-  readonly blocks: number;
+}
+
+async function reread(table: Table, source: TableSource, input: OpenInput): Promise<Reread[]> {
+  const settings = pinned(table.settings, source);
+  const readHead = headOf(engineInput(input));
+  if (source.rows === 0 && (await isEmptyFile(readHead))) return [];
+  return [{ source, input, settings, sniffed: await sniffAsRecorded(readHead, input.name, settings, source) }];
 }
 
 /**
- * Returns undefined for an empty part of a merge.
- * @param first the merge's first part that is not empty, whose header serves for parts that have none
+ * Returns how many blocks there are up to the source's end.
+ * @param columns in the output's order
  */
-async function compareSource(
+function compareSource(
   { table, checkers, findings, pieceBytes }: Shared,
-  source: TableSource,
-  input: OpenInput,
-  first: Sniffed | undefined,
+  { source, input, settings, sniffed }: Reread,
+  aligned: Alignment & { readonly columns: readonly Column[] },
   earlierBlocks: number,
-): Promise<Compared | undefined> {
-  const settings = pinned(table.settings, source);
-  const readHead = headOf(engineInput(input));
-  if (source.rows === 0 && (await isEmptyFile(readHead))) return undefined;
-  const sniffed = await sniffAsRecorded(readHead, input.name, settings, source);
+): Promise<number> {
   const { syntax, width, repeats } = sniffed;
-  const columns = matchColumns(table, !sniffed.names && first?.width === width ? first : sniffed, settings);
   const task: Task = {
-    ...{ syntax, width, columns, settings, ...(repeats && { repeats }) },
+    ...{ syntax, width, ...aligned, settings, ...(repeats && { repeats }) },
     firstRow: source.firstRow,
     endRow: Math.min(table.rows, source.firstRow + source.rows),
     ...(table.sources.length > 1 && { input: source.name }),
   };
   const text = withoutFooter(unpack(input.source, input.byteFormat, CHUNK_BYTES), sniffed);
-  const comparing = { task, sniffed, findings, earlierBlocks };
-  return { sniffed, columns, blocks: await compareText(piecesOf(text, sniffed, pieceBytes), checkers, comparing) };
+  return compareText(piecesOf(text, sniffed, pieceBytes), checkers, { task, sniffed, findings, earlierBlocks });
+}
+
+/** Compares every source, and returns the columns in the output's order. The values of partitions are taken on trust. */
+async function compareSources(shared: Shared, inputs: readonly OpenInput[]): Promise<readonly Column[]> {
+  const { table } = shared;
+  const naming = (input: OpenInput | undefined) => (error: unknown) => {
+    throw about(input ? describeSource(input.report) : "", error, input !== undefined);
+  };
+  const parts: Reread[] = [];
+  for (const [index, input] of inputs.entries())
+    parts.push(...(await reread(table, required(table.sources[index], "a source"), input).catch(naming(input))));
+  const [first] = parts;
+  if (first === undefined) throw new ConversionError("input", "every source is empty");
+  const described = parts.map(({ sniffed, source: { name, path, partitions = [] } }) => ({
+    ...sniffed,
+    name,
+    path,
+    partitions,
+  }));
+  const align = async () => {
+    const { heading, alignments } = alignParts(described, first.settings);
+    return { alignments, columns: matchColumns(table, heading, first.settings) };
+  };
+  const { alignments, columns } = await align().catch(naming(parts.length > 1 ? undefined : first.input));
+  let blocks = 0;
+  for (const [index, part] of parts.entries())
+    blocks = await compareSource(shared, part, { ...alignments[index], columns }, blocks).catch(naming(part.input));
+  return columns;
 }
 
 /** Describes the choices that `verify` copies from the conversion, and so cannot check. */
@@ -209,29 +239,17 @@ export async function verifyOutput(
   const compareTable = async ({ table }: StoredTable): Promise<void> => {
     const { sources, rows, columns, settings } = table;
     const shared = { table, checkers, findings: new Findings(), pieceBytes: pieceBytes ?? pieceBytesFor(table) };
-    let first: Compared | undefined;
-    const compareAll = async (inputs: readonly OpenInput[]): Promise<void> => {
-      checkCounts(table, inputs.length, output);
-      let blocks = 0;
-      for (const [index, input] of inputs.entries()) {
-        const source = required(sources[index], "a source");
-        const compared = await compareSource(shared, source, input, first?.sniffed, blocks).catch((error) => {
-          throw about(describeSource(input.report), error, true);
-        });
-        first ??= compared;
-        blocks = compared?.blocks ?? blocks;
-      }
-    };
     const found = await find(table);
     let isOpen = false;
-    await withInputs(found, settings, scratch, undefined, (inputs) => {
+    const compared = await withInputs(found, settings, scratch, undefined, (inputs) => {
       isOpen = true;
-      return compareAll(inputs);
+      checkCounts(table, inputs.length, output);
+      return compareSources(shared, inputs);
     }).catch((error) => {
       throw about(found[0]?.location ?? "", error, !isOpen && found.length === 1);
     });
-    const judged = first?.columns.map((column, at) => ({ column, type: required(columns[at], "a column").type }));
-    const losses = shared.findings.losses(judged ?? [], settings).map((loss) => diagnosticOf(loss).message);
+    const judged = compared.map((column, at) => ({ column, type: required(columns[at], "a column").type }));
+    const losses = shared.findings.losses(judged, settings).map((loss) => diagnosticOf(loss).message);
     for (const loss of losses) onWarning?.(loss);
     const extent = losses.length > 0 ? "as numbers, but not in all that the cells say" : "in every cell";
     verdict = printable(

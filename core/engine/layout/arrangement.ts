@@ -27,6 +27,9 @@ export function columnNodes(path: string, column: SchemaColumn, extent: Extent):
   const attributes: Attributes = {
     ...(column.sourceName !== undefined && { source_name: column.sourceName }),
     ...headerLinesOfColumn(column),
+    // As the CF conventions name them, and xarray shows them.
+    ...(column.description !== undefined && { long_name: column.description }),
+    ...(column.unit !== undefined && { units: column.unit }),
   };
   return nodesFor({ path, attributes, columns: [column], ...extent });
 }

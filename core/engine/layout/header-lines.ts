@@ -43,7 +43,7 @@ export function headerLinesInFrame(
   const taken = new Map([["_index", 1]]);
   return headerLines.map((cells, index) => {
     const name = claimName((gct && legalName(cells[0] ?? "")) || `header_line_${index + 2}`, taken);
-    const names = x.map(({ position }) => required(cells[position], "a header line's cell"));
+    const names = x.map((column) => required(column.headerLines?.[index], "a header line's cell"));
     return { name, path: `${frame}/${name}`, attributes: encodingAttributes("string-array"), names };
   });
 }

@@ -57,6 +57,8 @@ function sourcesOf({ plan, confirmed }: Settled) {
       firstRow,
       rows: total(own, "rows"),
       ...(rejectedRows > 0 && { rejectedRows }),
+      ...(table.partitions && { partitions: table.partitions }),
+      ...(plan.settings.sourceColumn !== undefined && { path: table.path ?? table.name }),
       dialect: dialectOf(table, own),
     };
     firstRow += source.rows;

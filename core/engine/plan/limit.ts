@@ -8,6 +8,7 @@ import { readRange } from "../../kernel/range.ts";
 import type { RangeReport, ReadRequest, Sink } from "../../kernel/request.ts";
 import { AT_ROW } from "../../kernel/scan.ts";
 import { chooseTypes } from "../../schema/decide.ts";
+import { hasRules } from "../../schema/fields.ts";
 import { joinFacts } from "../settle/column-facts.ts";
 import { DISCARD } from "./sampling.ts";
 import { storageFor } from "./storage.ts";
@@ -30,7 +31,7 @@ export async function countRows(
   const { table, settings, maxRowBytes, maxCountedBytes = Infinity } = request;
   // A cell matters only where its not fitting a type would skip its row.
   const columns = request.columns.filter(
-    ({ requestedType = "text" }) => settings.badRows === "skip" && requestedType !== "text",
+    (column) => settings.badRows === "skip" && ((column.requestedType ?? "text") !== "text" || hasRules(column)),
   );
   const [asked, facts] = [{ columns, settings }, joinFacts(columns.length, [])];
   const { storage } = storageFor(asked, chooseTypes(asked, facts), facts);

@@ -11,6 +11,7 @@ import { KiB, MAX_ROW_BYTES } from "../../job/limits.ts";
 import type { Settings } from "../../job/settings.ts";
 import { type Source, slice } from "../../job/source.ts";
 import { viewGroup } from "../../kernel/row-groups.ts";
+import { alignParts } from "../../schema/heading.ts";
 import { chooseColumns } from "../../schema/request.ts";
 import { countRows } from "./limit.ts";
 import { DISCARD } from "./sampling.ts";
@@ -134,14 +135,18 @@ async function measure(
   const table = await unlessRefused(() => sniff(readHead, name, settings, corrections));
   if (table === undefined && damage) throw damage;
   if (table === undefined) return { ...head, rows: 0 };
-  const columns = settings.badRows === "skip" ? await unlessRefused(() => chooseColumns(table, settings)) : [];
+  const aligned = await unlessRefused(() => {
+    const { heading, alignments } = alignParts([table], settings);
+    return { table: { ...table, ...alignments[0] }, columns: chooseColumns(heading, settings) };
+  });
+  const chosen = settings.badRows === "skip" ? aligned : { table, columns: [] };
   // A part of a merge may lack the header whose names the settings use.
-  if (columns === undefined) return { bytes: Infinity, rows: 0, metEnd: true };
+  if (chosen === undefined) return { bytes: Infinity, rows: 0, metEnd: true };
 
   const chunks = open();
   const text = new InOrder(chunks, table.syntax.newline.charCodeAt(0));
   try {
-    const request = { table, columns, settings, maxRowBytes: MAX_ROW_BYTES };
+    const request = { ...chosen, settings, maxRowBytes: MAX_ROW_BYTES };
     let found = 0;
     const cells = (encoded: Uint8Array): void => {
       // Empty lines are rows of a table of one column, unless they close it, which only the plan can tell.

@@ -3,9 +3,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { valueRules } from "../../input/cells/cell.ts";
 import { nameColumns } from "../../input/names.ts";
-import { type Corrections, joinCorrections, withCorrection } from "../../input/rows/corrections.ts";
+import {
+  type Corrections,
+  hasOwnCorrections,
+  sharedCorrections,
+  withCorrection,
+} from "../../input/rows/corrections.ts";
 import { hasHeaderInEveryPart, isEmptyFile, modelOf, sniffLike } from "../../input/sniff/alike.ts";
-import { judgeHeader } from "../../input/sniff/header/header.ts";
+import { judgeHeader, repeatsNames } from "../../input/sniff/header/header.ts";
 import { type ReadHead, type Sniffed, sniff } from "../../input/sniff/sniff.ts";
 import { LineRoom } from "../../input/sniff/surroundings/skipped-lines.ts";
 import { act, give, Refusal, worded } from "../../job/advice.ts";
@@ -13,12 +18,12 @@ import { finding, present } from "../../job/diagnostics.ts";
 import { ConversionError } from "../../job/errors.ts";
 import type { Settings } from "../../job/settings.ts";
 import { givenHeader } from "../../job/settings.ts";
-import { counted, excerpt, listed, printable } from "../../job/text.ts";
+import { counted, listed, printable } from "../../job/text.ts";
 
 export interface Part {
   readonly name: string;
   readonly readHead: ReadHead;
-  /** What the rows of any part have shown so far. */
+  /** What its own rows, and those of the other parts, have shown so far. */
   readonly corrections: Corrections;
 }
 
@@ -41,8 +46,6 @@ export function about(name: string, error: unknown, isMerge: boolean): unknown {
 
 const openingCells = ({ names, firstRows }: Sniffed): readonly string[] => names ?? firstRows[0] ?? [];
 const hasOneLine = ({ names, firstRows }: Sniffed): boolean => firstRows.length <= (names ? 0 : 1);
-const areSame = (a: readonly string[], b: readonly string[]): boolean =>
-  a.length === b.length && a.every((cell, at) => cell.trim() === b[at]?.trim());
 
 function sniffPart({ name, readHead, corrections }: Part, settings: Settings): Promise<Sniffed> {
   return sniff(readHead, name, settings, corrections).catch((error) => {
@@ -55,12 +58,13 @@ async function sniffFirst(first: Part, longer: Sniffed | undefined, settings: Se
   const own = await sniffPart(first, settings);
   if (longer === undefined || !hasOneLine(own) || givenHeader(settings) !== undefined) return own;
   const cells = openingCells(own);
-  const isRepeated = longer.names !== undefined && areSame(cells, longer.names);
+  const isRepeated =
+    longer.names !== undefined && repeatsNames(cells, new Set(longer.names.map((name) => name.trim())));
   const { isHeader, isSure } = judgeHeader(cells, longer.firstRows, valueRules(settings));
   return isRepeated || isSure ? sniffPart(first, { ...settings, header: isRepeated || isHeader }) : own;
 }
 
-/** A later part has a header if it repeats the first part's, or if its first row is surely one. */
+/** A later part has a header if it repeats most of the first part's names, or if its first row is surely one. */
 async function sniffLater(part: Part, first: Sniffed, rows: Sniffed["firstRows"], settings: Settings) {
   const { header: given, headerLines, ...unforced } = settings;
   const withHeader = async (header: boolean): Promise<SniffedPart> => ({
@@ -72,7 +76,7 @@ async function sniffLater(part: Part, first: Sniffed, rows: Sniffed["firstRows"]
   const own = await sniffPart(part, unforced);
   const cells = openingCells(own);
   const asSniffed: SniffedPart = { ...part, sniffed: own };
-  if (first.names && areSame(cells, first.names)) return withHeader(true);
+  if (first.names && repeatsNames(cells, new Set(first.names.map((name) => name.trim())))) return withHeader(true);
   const { isHeader, isSure } = hasOneLine(own)
     ? judgeHeader(cells, rows, valueRules(settings))
     : { isHeader: own.names !== undefined, isSure: !own.isCloseCall };
@@ -84,32 +88,26 @@ async function sniffLater(part: Part, first: Sniffed, rows: Sniffed["firstRows"]
   return { ...(await withHeader(false)), isDoubtful: true };
 }
 
-function checkSameColumns(first: SniffedPart, other: SniffedPart, settings: Settings): void {
-  const [ours, theirs] = [first.sniffed, other.sniffed];
-  const refuse = (difference: string): ConversionError =>
-    new ConversionError(
-      "input",
-      `${printable(first.name)} and ${printable(other.name)} cannot be merged: ${difference}`,
-    );
-  if (ours.width !== theirs.width)
-    throw refuse(`one has ${counted(ours.width, "column")} and the other ${theirs.width}`);
-  if (theirs.names === undefined || theirs.names === ours.names) return;
-  const [a, b] = [nameColumns(ours, settings), nameColumns(theirs, settings)];
-  const at = a.findIndex(({ name }, index) => name !== b[index]?.name);
-  if (at < 0) return;
-  const remedy = ours.names ? "--columns to name them alike" : "--header, --no-header or --columns";
-  throw refuse(
-    `column ${at + 1} is ${excerpt(a[at]?.name ?? "")} in one and ${excerpt(b[at]?.name ?? "")} in the other; give ${remedy}`,
-  );
-}
-
 /** What two parts show together. One that seems to end each line in a delimiter does not, if the other is a cell wider. */
 function correctionsAfter(first: SniffedPart, other: SniffedPart): Corrections {
-  const corrections = joinCorrections([first.sniffed, other.sniffed]);
+  const corrections = sharedCorrections([first.sniffed, other.sniffed]);
   const [narrow, wide] = first.sniffed.width < other.sniffed.width ? [first, other] : [other, first];
   if (!narrow.sniffed.syntax.hasTrailingDelimiter || narrow.sniffed.width + 1 !== wide.sniffed.width)
     return corrections;
   return withCorrection(corrections, { kind: "lastColumn", line: wide.sniffed.dataLine }, wide.name);
+}
+
+/** Whether a column that two parts share has other lines under its name in the one. */
+function hasOtherHeaderLines(own: Sniffed, first: Sniffed): boolean {
+  if (!own.names || own.headerLines === first.headerLines || own.headerLines.length + first.headerLines.length === 0)
+    return false;
+  const linesAt = ({ headerLines }: Sniffed, at: number) => headerLines.map((cells) => cells[at]);
+  const positions = new Map(first.names?.map((name, at) => [name, at]));
+  const isNamedAlike = own.names.some((name) => positions.has(name));
+  return own.names.some((name, at) => {
+    const theirs = isNamedAlike ? positions.get(name) : at;
+    return theirs !== undefined && !isDeepStrictEqual(linesAt(own, at), linesAt(first, theirs));
+  });
 }
 
 /** The first part, with what there is to say about the other parts' headers. */
@@ -123,9 +121,7 @@ function withHeaderMessages({ sniffed }: SniffedPart, parts: readonly SniffedPar
     worded("--header with --columns if each part has a header", { header: true, columns }),
     !sniffed.names && give`${{ header: false }} to confirm`,
   ];
-  const unlike = parts.filter(
-    ({ sniffed: own }) => own.names && !isDeepStrictEqual(own.headerLines, sniffed.headerLines),
-  );
+  const unlike = parts.filter(({ sniffed: own }) => hasOtherHeaderLines(own, sniffed));
   const lost = `its header lines are the ones that the columns get, but they differ in ${listed(unlike.map(({ name }) => name))}`;
   const findings = present([
     ...sniffed.findings,
@@ -138,9 +134,17 @@ function withHeaderMessages({ sniffed }: SniffedPart, parts: readonly SniffedPar
 
 /** The columns get the first part's header lines, so those of another part, where they differ, are kept as lines. */
 function withOwnHeaderLinesKept(own: Sniffed, first: Sniffed): Sniffed {
-  if (isDeepStrictEqual(own.headerLines, first.headerLines) || own.headerLines.length === 0) return own;
+  if (!hasOtherHeaderLines(own, first)) return own;
   const lines = own.headerLines.map((cells, at) => [own.skippedLines + 2 + at, cells.join("\t")] as const);
   return { ...own, keptLines: [...own.keptLines, ...lines] };
+}
+
+function checkColumnsFit({ name, sniffed }: SniffedPart, settings: Settings): void {
+  try {
+    nameColumns(sniffed, settings);
+  } catch (error) {
+    throw about(name, error, true);
+  }
 }
 
 /** The parts up to the first that has more than one line, less the empty ones. */
@@ -159,18 +163,18 @@ async function leadingParts(parts: readonly Part[], settings: Settings): Promise
 }
 
 /**
- * Says how each part is written, and refuses parts whose columns differ. The first part that is not empty names the
- * columns. An empty part is described as that one is, with no rows.
+ * Says how each part is written. An empty part is described as the first is that is not, with no rows.
+ * @param shared the corrections that hold for all parts, besides each one's own
  */
 export async function sniffParts(
-  files: readonly Omit<Part, "corrections">[],
+  files: readonly Part[],
   settings: Settings,
-  corrections: Corrections,
+  shared: Corrections = sharedCorrections(files),
 ): Promise<Sniffed[]> {
-  const parts = files.map((file) => ({ ...file, corrections }));
+  const parts = files.map((file) => ({ ...file, corrections: { ...file.corrections, ...shared } }));
   const [only, second] = parts;
   const room = new LineRoom();
-  if (only && !second) return [room.fit(await sniff(only.readHead, only.name, settings, corrections))];
+  if (only && !second) return [room.fit(await sniff(only.readHead, only.name, settings, only.corrections))];
   const leading = await leadingParts(parts, settings);
   const [opening, last] = [leading[0], leading.at(-1)];
   if (opening === undefined || last === undefined)
@@ -182,6 +186,8 @@ export async function sniffParts(
 
   const model = await modelOf(first.sniffed, first.readHead, rows);
   const sniffOther = async (part: Part): Promise<SniffedPart> => {
+    const isLikeModel = !hasOwnCorrections(part) && !hasOwnCorrections(first.sniffed);
+    if (!isLikeModel && !(await isEmptyFile(part.readHead))) return sniffLater(part, first.sniffed, rows, settings);
     const alike = await sniffLike(model, part.readHead, part.name, settings).catch((error) => {
       throw about(part.name, error, true);
     });
@@ -190,10 +196,9 @@ export async function sniffParts(
   const all: SniffedPart[] = [];
   for (const [index, part] of parts.entries()) {
     const own = index === firstAt ? first : await sniffOther(part);
-    // What one part shows holds for all, so that they are read alike.
     const shown = correctionsAfter(first, own);
-    if (Object.keys(shown).length > Object.keys(corrections).length) return sniffParts(files, settings, shown);
-    checkSameColumns(first, own, settings);
+    if (Object.keys(shown).length > Object.keys(shared).length) return sniffParts(files, settings, shown);
+    if (settings.columns) checkColumnsFit(own, settings);
     all.push({ ...own, sniffed: room.fit(withOwnHeaderLinesKept(own.sniffed, first.sniffed)) });
   }
   return all.map((part, index) => (index === firstAt ? withHeaderMessages(part, all) : part.sniffed));

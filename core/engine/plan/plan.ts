@@ -1,21 +1,23 @@
 // The first step: propose a dialect and types from samples, and cut the text into ranges.
 
 import { type ByteFormat, firstBytes } from "../../input/bytes/unpack.ts";
-import { joinCorrections } from "../../input/rows/corrections.ts";
 import { withoutClosingBlanks } from "../../input/rows/syntax.ts";
 import type { ReadHead, Sniffed } from "../../input/sniff/sniff.ts";
 import { type Footer, readFooter } from "../../input/sniff/surroundings/footer.ts";
 import { checkCombination } from "../../job/check-settings.ts";
+import type { Finding } from "../../job/diagnostics.ts";
 import { ConversionError } from "../../job/errors.ts";
 import { KiB, MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Settings } from "../../job/settings.ts";
 import { bufferSource, type Source, section, slice } from "../../job/source.ts";
+import { heldSchema } from "../../job/table-schema.ts";
 import type { Range, ReadRequest, ReadTable } from "../../kernel/request.ts";
 import type { SchemaRequest } from "../../schema/decide.ts";
 import { chooseTypes, schemaOf } from "../../schema/decide.ts";
+import { alignParts } from "../../schema/heading.ts";
 import { withImpliedMatrix } from "../../schema/implied-matrix.ts";
-import { chooseColumns, mayBePair } from "../../schema/request.ts";
+import { chooseColumns } from "../../schema/request.ts";
 import type { Column } from "../../schema/schema.ts";
 import { checkProposedFields } from "../layout/records.ts";
 import { joinFacts } from "../settle/column-facts.ts";
@@ -30,6 +32,10 @@ export { about };
 export interface Input {
   /** As messages and the output's attributes give it. */
   readonly name: string;
+  /** Where the user would find it, if that says more. */
+  readonly path?: string | undefined;
+  /** Whether it is an input of a merge, if only the one. */
+  readonly isMerged?: boolean | undefined;
   /** Its size as stored. */
   readonly bytes: number;
   /** Changes whenever its bytes do. Absent where nothing tells, as for a pipe. */
@@ -61,6 +67,8 @@ export interface InputTable extends ReadTable, Omit<Input, "text"> {
 /** Plain data, which can be stored as JSON or sent to a thread. There are several tables only in a merge. */
 export interface Plan extends Omit<ReadRequest, "table" | keyof Storage>, SchemaRequest, Storage {
   readonly tables: readonly InputTable[];
+  /** About the columns of all the tables together. */
+  readonly findings: readonly Finding[];
   /** Bytes of shard for each byte of text, as the samples suggest. */
   readonly growth: number;
   /** In all tables, as the samples suggest. Of a streamed table, only the sampled rows count. */
@@ -122,15 +130,23 @@ export async function makePlan(
 ): Promise<Plan> {
   checkCombination(given);
   if (inputs.length === 0) throw new ConversionError("settings", "there is no input to convert");
-  const parts = inputs.map((input) => ({ name: input.name, readHead: headOf(input) }));
-  const sniffed = (await sniffParts(parts, given, joinCorrections(known))).map((found, index) => ({
+  const withSchema = given.schema ? { ...heldSchema(given.schema).implied, ...given } : given;
+  const parts = inputs.map((input, index) => ({
+    name: input.name,
+    readHead: headOf(input),
+    corrections: known[index]?.corrections ?? {},
+  }));
+  const unaligned = (await sniffParts(parts, withSchema)).map((found, index) => ({
     ...found,
     ...required(inputs[index], "an input"),
   }));
+  const { heading, alignments, findings } = alignParts(unaligned, withSchema);
+  const sniffed = unaligned.map((table, index) => ({ ...table, ...alignments[index] }));
   const first = required(sniffed[0], "the first table");
 
-  const settings = withImpliedMatrix(first, given);
-  const columns: readonly Column[] = chooseColumns(first, settings);
+  const settings = withImpliedMatrix(heading, first.gct, withSchema);
+  const columns: readonly Column[] = chooseColumns(heading, settings);
+  const isKept = (name: string): boolean => !settings.select || columns.some((column) => column.name === name);
   const blockBytes = sizing.blockBytes ?? blockBytesFor(first.width);
   const request = { columns, settings, blockBytes, maxRowBytes: sizing.maxRowBytes ?? MAX_ROW_BYTES };
   const sampled = partsToSample(sniffed);
@@ -175,7 +191,7 @@ export async function makePlan(
     hasDecimalCommas: sniffed.some(({ hints }) => hints.hasDecimalCommas),
     hasNumberLists: sniffed.some(({ hints }) => hints.hasNumberLists),
   };
-  const asked = { ...request, marks, mayBePair: sniffed.every((table) => mayBePair(table, settings)) };
+  const asked = { ...request, marks, mayBePair: heading.mayBePair };
   const kept = storageFor(asked, chooseTypes(asked, facts), facts);
   const growth = Math.max(...samples.map((sample) => sample.growthWith(kept.storage)));
 
@@ -201,7 +217,14 @@ export async function makePlan(
   const sampledRows = samples.reduce((sum, { size, rowsPerByte }) => sum + size * rowsPerByte, 0);
   const bytesOf = (texts: readonly { size: number }[]): number => texts.reduce((sum, { size }) => sum + size, 0);
   const estimatedRows = Math.round((sampledRows * bytesOf(ends)) / Math.max(1, bytesOf(samples)));
-  const plan = { ...asked, ...kept, tables, growth, estimatedRows };
+  const plan = {
+    ...asked,
+    ...kept,
+    tables,
+    growth,
+    estimatedRows,
+    findings: findings.flatMap((among) => among(isKept)),
+  };
   if (settings.records) checkProposedFields(schemaOf(plan, plan.proposed).columns);
   return plan;
 }

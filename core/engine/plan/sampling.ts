@@ -44,7 +44,7 @@ function placesIn(start: number, size: number): Range[] {
  * A column that was given a type is read so that a type error cannot end the sample. It needs no proposal and is read as
  * text, unless it is times, whose order of day and month must be proposed.
  */
-function withoutTypeErrors({ requestedType, ...column }: Column): Column {
+function withoutTypeErrors({ requestedType, allowed, isRequired, ...column }: Column): Column {
   if (requestedType === undefined || requestedType === "number" || column.numbersBlocks) return column;
   return TYPES[requestedType].kind === "time"
     ? { ...column, compacts: { type: true, text: false } }

@@ -17,6 +17,7 @@ import { tryOn } from "./trial.ts";
 
 export interface AdvisedInput {
   readonly name: string;
+  readonly path?: string | undefined;
   readonly readHead: ReadHead;
   /** How it is read without the remedy. Absent if that could not be found out. */
   readonly table?: Pick<Sniffed, "skippedLines" | "width">;
@@ -26,6 +27,8 @@ export interface AdvisedInput {
 const BULK = 0.4;
 /** Later remedies are named untried, so that a job with thousands of warnings is not slowed by them. */
 const MAX_TRIALS = 32;
+/** Nor are those for all the parts of a longer merge tried. */
+const MAX_PARTS = 16;
 
 /** Text holds any cell, so such a remedy needs no trial. */
 const onlyAsksForText = ({ types, ...others }: Remedy): boolean =>
@@ -49,7 +52,7 @@ function narrowed(advice: Advice, working: readonly Remedy[]): Advice[] {
   return working.length > 0 ? [worded(working.map(flagsFor).join(" or "), ...working)] : [];
 }
 
-/** The inputs that one message is about: a merge's first part, whose header may serve, and last its own. */
+/** The inputs that one message is about: all of them, or a merge's first part, whose header may serve, and its own. */
 interface Subject {
   readonly excerpts: readonly Excerpt[];
   readonly isWhole: boolean;
@@ -144,7 +147,10 @@ export class Adviser {
     const [first] = this.inputs;
     const own = this.inputs.find(({ name }) => name === source) ?? first;
     const excerpts: Excerpt[] = [];
-    for (const input of new Set([first, own])) {
+    // A message about a whole merge may be about columns that only a later part has.
+    const chosen = source === undefined ? this.inputs : [first, own];
+    if (chosen.length > MAX_PARTS) return undefined;
+    for (const input of new Set(chosen)) {
       // The input may be damaged further on than the conversion has read, which is for a later job to say.
       const excerpt = await (input && excerptOf(input.name, input.readHead, input === own ? badRow : undefined))?.catch(
         (error) => {
@@ -152,9 +158,13 @@ export class Adviser {
         },
       );
       if (!excerpt) return undefined;
-      excerpts.push(excerpt);
+      excerpts.push({ ...excerpt, path: input?.path });
     }
-    return { excerpts, isWhole: excerpts.every(({ isWhole }) => isWhole), before: own?.table };
+    return {
+      excerpts,
+      isWhole: excerpts.every(({ isWhole }) => isWhole),
+      before: (source === undefined ? this.inputs.at(-1) : own)?.table,
+    };
   }
 
   /** Returns the table that the remedy gives, an error if it does harm or no good, or undefined if that is not known. */

@@ -7,6 +7,7 @@ import { MiB } from "../../job/limits.ts";
 
 export interface Excerpt {
   readonly name: string;
+  readonly path?: string | undefined;
   readonly text: Buffer;
   readonly isWhole: boolean;
 }

@@ -1,51 +1,28 @@
 // Converts excerpts in memory, as far as is needed to see what a remedy does.
 import { decoded, PLAIN } from "../../input/bytes/unpack.ts";
 import { ConversionError } from "../../job/errors.ts";
-import { required } from "../../job/required.ts";
 import type { Settings } from "../../job/settings.ts";
 import { bufferSource } from "../../job/source.ts";
-import { type EarlierResult, type InputTable, makePlan, type Plan, type Sizing } from "../plan/plan.ts";
-import { DISCARD } from "../plan/sampling.ts";
-import { judgeRound, MAX_ROUNDS, type Round } from "../settle/judge.ts";
+import { makePlan, type Sizing } from "../plan/plan.ts";
 import type { Settled } from "../settle/settled.ts";
-import { runShard, type ShardReport } from "../shard/shard.ts";
+import { survey } from "../survey.ts";
 import type { Excerpt } from "./excerpt.ts";
 
 const ONE_SHARD: Sizing = { shardBytes: () => Number.MAX_SAFE_INTEGER, maxShards: 1 };
 
-type HeldReport = ShardReport & { readonly cells: Buffer };
-
-async function convert(excerpts: readonly Excerpt[], settings: Settings): Promise<Settled> {
-  const inputs = excerpts.map(({ name, text }) => ({
+function convert(excerpts: readonly Excerpt[], settings: Settings): Promise<Settled> {
+  const inputs = excerpts.map(({ name, path, text }) => ({
     name,
+    path,
     bytes: text.length,
     byteFormat: PLAIN,
     text: bufferSource(text),
   }));
-  async function replan(known?: readonly EarlierResult[]): Promise<Plan> {
+  return survey(inputs, async (known) => {
     const plan = await makePlan(inputs, settings, ONE_SHARD, known);
     const tables = plan.tables.map((table, at) => (excerpts[at]?.isWhole ? table : { ...table, isLimited: true }));
     return { ...plan, tables };
-  }
-  async function read(plan: Plan, table: InputTable, index: number): Promise<HeldReport[]> {
-    const [range] = table.ranges;
-    if (range === undefined) return [];
-    const pieces: Buffer[] = [];
-    const sink = { ...DISCARD, cells: (bytes: Uint8Array) => pieces.push(Buffer.from(bytes)) };
-    const report = await runShard(plan, table, range, required(inputs[index], "an input").text, sink);
-    return [{ ...report, cells: Buffer.concat(pieces) }];
-  }
-
-  let plan = await replan();
-  for (let count = 0; count < MAX_ROUNDS * inputs.length; count++) {
-    const reports: HeldReport[][] = [];
-    for (const [index, table] of plan.tables.entries()) reports.push(await read(plan, table, index));
-    const round: Round<HeldReport> = { plan, reports };
-    const verdict = await judgeRound(round, replan, ({ cells }) => bufferSource(cells));
-    if ("schema" in verdict) return verdict;
-    plan = verdict.plan;
-  }
-  throw new Error("a trial of a remedy did not settle");
+  });
 }
 
 /**

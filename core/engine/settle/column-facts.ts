@@ -1,22 +1,30 @@
 // Joins what shards found about each column into facts about the whole table.
 
-import { SEVERAL_TOKENS, SPELLING_DETAILS } from "../../input/cells/details.ts";
+import { DAY_FIRST, EITHER_ORDER, MONTH_FIRST, SEVERAL_TOKENS, SPELLING_DETAILS } from "../../input/cells/details.ts";
 import { joinTraits } from "../../input/cells/inference.ts";
+import { SURE_COMMA } from "../../input/cells/spellings.ts";
 import { isOneStyle } from "../../input/cells/style.ts";
+import { COMMA } from "../../input/cells/traits.ts";
 import { required } from "../../job/required.ts";
 import { type ColumnTally, joinTally } from "../../kernel/column-tallies.ts";
 import type { RangeReport } from "../../kernel/request.ts";
 import type { PlacedExample, TableColumnFacts } from "../../schema/facts.ts";
 import type { ConfirmedShard } from "./confirmed.ts";
 
-/** Returns a function that says whether a column's numbers are written in several styles within one input. */
-function mixedStylesIn(reports: readonly RangeReport[], columns: number): (column: number) => boolean {
-  const spellings = joinTally(
-    "spellings",
-    reports.map(({ tallies }) => tallies),
-    columns,
-  );
-  return (column) => !isOneStyle(spellings(column));
+/** What one input leaves open about a column, as bits. What another input shows does not settle it. */
+const OPEN = { style: 1, order: 2, commas: 4 } as const;
+
+function openQuestionsIn(reports: readonly RangeReport[], columns: number): (column: number) => number {
+  const shards = reports.map(({ tallies }) => tallies);
+  const [traits, details, spellings] = [
+    joinTally("traits", shards, columns),
+    joinTally("details", shards, columns),
+    joinTally("spellings", shards, columns),
+  ];
+  return (column) =>
+    (isOneStyle(spellings(column)) ? 0 : OPEN.style) |
+    ((details(column) & (DAY_FIRST | MONTH_FIRST | EITHER_ORDER)) === EITHER_ORDER ? OPEN.order : 0) |
+    (traits(column) & COMMA && !(spellings(column) & SURE_COMMA) ? OPEN.commas : 0);
 }
 
 /**
@@ -29,10 +37,11 @@ export function joinFacts(
   examples: ReadonlyMap<number, readonly PlacedExample[]> = new Map(),
 ): TableColumnFacts[] {
   const reports = byInput.flat();
-  const mixed = new Uint8Array(columns);
+  const open = new Uint8Array(columns);
+  const isOpen = (column: number, question: number): boolean => ((open[column] ?? 0) & question) !== 0;
   for (const own of byInput) {
-    const isMixed = mixedStylesIn(own, columns);
-    for (let column = 0; column < columns; column++) if (isMixed(column)) mixed[column] = 1;
+    const questions = openQuestionsIn(own, columns);
+    for (let column = 0; column < columns; column++) open[column] = (open[column] ?? 0) | questions(column);
   }
   const shards = reports.map(({ tallies }) => tallies);
   const joined = (name: ColumnTally): ((column: number) => number) => joinTally(name, shards, columns);
@@ -47,7 +56,9 @@ export function joinFacts(
     traits: joinTraits(0, traits(column)),
     details: details(column),
     spellings: spellings(column),
-    hasMixedStyles: mixed[column] === 1,
+    hasMixedStyles: isOpen(column, OPEN.style),
+    hasOpenOrder: isOpen(column, OPEN.order),
+    hasUnsureCommas: isOpen(column, OPEN.commas),
     hasOneStray: strayToken(column) > SEVERAL_TOKENS,
     hasOneNonTime: nonTimeToken(column) > SEVERAL_TOKENS,
     gaps: gaps(column),
@@ -78,19 +89,18 @@ export function firstExamples(
   for (const [table, shards] of confirmed.entries()) {
     const input = names.length > 1 ? names[table] : undefined;
     const rows = shards.reduce((sum, { report }) => sum + report.rows, 0);
-    // The spelling of an input's numbers is worth showing only if that input mixes styles.
-    const isMixed = mixedStylesIn(
+    // A cell that raises a question is worth showing only from an input that leaves it open.
+    const questions = openQuestionsIn(
       shards.map(({ report }) => report),
       columns,
     );
+    const answered = (column: number): number =>
+      (questions(column) & OPEN.style ? 0 : SPELLING_DETAILS) | (questions(column) & OPEN.order ? 0 : EITHER_ORDER);
     let earlierRows = 0;
     for (const [index, { report, linesBefore }] of shards.entries()) {
       for (const { column, row, gapsBefore, line, detail, text } of report.examples) {
         const own = examples.get(column) ?? [];
-        const fresh = own.reduce(
-          (left, known) => left & ~known.detail,
-          isMixed(column) ? detail : detail & ~SPELLING_DETAILS,
-        );
+        const fresh = own.reduce((left, known) => left & ~known.detail, detail & ~answered(column));
         if (fresh === 0) continue;
         const gaps = shards.slice(0, index).reduce((sum, earlier) => sum + gapsIn(earlier.report, column), gapsBefore);
         const rowsBefore = earlierRows + row;

@@ -33,6 +33,7 @@ export function findingsAbout({ plan, confirmed, facts, schema }: Settled): Find
       const own = [...table.findings, ...rowFindings(table, confirmed[index] ?? [], settings)];
       return tables.length > 1 ? fromSource(table.name, own) : own;
     }),
+    ...plan.findings,
     ...markFindings(judged),
     ...keptTextWarnings(judged),
     ...storageFindings(settings, judged),

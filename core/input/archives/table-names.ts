@@ -9,10 +9,12 @@ import { withoutCompressionSuffix } from "../bytes/output-name.ts";
 
 const TABLE_EXTENSIONS = /^(tsv|tab|csv|txt)$/i;
 const OUTPUT_EXTENSIONS = ["h5", "hdf5", "hf5", "h5ad"];
-const PLAINLY_A_TABLE = /\.(tsv|tab|csv)$/i;
+const PLAINLY_A_TABLE = /(?<![\da-f]{12}-manifest)\.(tsv|tab|csv)$/i;
 const DOCUMENTS = [
   /^(.*[-_. ])?read[-_ ]?me\b|^readme/i,
   /^(licen[cs]e|copying|copyright|notice|changelog|changes|citation|authors|manifest)(-[\w.-]+)?(\.txt)?$/i,
+  // The lists of parts that Redshift's and Athena's unloads write beside them.
+  /manifest$|[\da-f]{12}-manifest\.csv$/i,
   /^((md5|sha\d+|check)sums?)(\.txt)?$/i,
   /\.(md|rst|pdf|html?|rtf|docx?|xlsx?|ods|json|xml|ya?ml|cff|bib|png|jpe?g|gif|svg|py|ipynb|r|sh)$/i,
   /\.(md5|sha\d+|crc|tbi|csi|gzi|metadata)$/i,

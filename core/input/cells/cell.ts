@@ -1,6 +1,7 @@
 // What a cell's text means. The kernel has a faster path for the common spellings, and asks here about the rest.
 import { type ColumnType, TYPES } from "../../job/column-types.ts";
 import type { Settings } from "../../job/settings.ts";
+import { heldSchema } from "../../job/table-schema.ts";
 import { LEADING_ZERO, ROUNDED, UNDERFLOW } from "./details.ts";
 import { givesDigitsBack } from "./precision.ts";
 import { type DateOrder, isDate, ordersFor, readTime } from "./time.ts";
@@ -27,9 +28,11 @@ export interface ValueRules {
   readonly decimal: "." | "," | undefined;
   readonly dateOrder?: DateOrder | undefined;
   readonly century?: number | undefined;
+  /** The names that the columns are known to have, by which a header is told from a row. */
+  readonly names?: ReadonlySet<string> | undefined;
 }
 
-export function valueRules({ nulls = [], decimal, dateOrder, century }: Settings): ValueRules {
+export function valueRules({ nulls = [], decimal, dateOrder, century, schema }: Settings): ValueRules {
   const tokens = nulls.map(withoutPadding);
   const withoutNulls = { nulls: new Set<string>(), nullValues: [], decimal };
   return {
@@ -38,6 +41,7 @@ export function valueRules({ nulls = [], decimal, dateOrder, century }: Settings
     decimal,
     dateOrder,
     century,
+    names: schema && heldSchema(schema).names,
   };
 }
 

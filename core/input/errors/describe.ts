@@ -13,14 +13,16 @@ const JUDGED_LENGTH = MiB;
 const ROW_LIMIT = `${MAX_ROW_BYTES / MiB} MiB`;
 
 /** The cause alone, as the rejects file gives it. */
-export function reasonFor(rowError: RowError, { syntax, width, names }: RowErrorContext): string {
+export function reasonFor(rowError: RowError, { syntax, width }: RowErrorContext): string {
   switch (rowError.kind) {
     case "width":
       return `expected ${counted(width, `${delimiterName(syntax.delimiter)}-separated cell`)}, found ${rowError.found}`;
     case "type": {
-      const name = names?.[rowError.position]?.trim();
-      const type = rowError.requestedType === "number" ? "a matrix of numbers" : rowError.requestedType;
-      return `${excerpt(rowError.text)} in column ${name ? excerpt(name) : rowError.position + 1} does not fit ${type}`;
+      const { text, name, position, requestedType, rule } = rowError;
+      const column = `column ${/^column_\d+$/.test(name) ? position + 1 : excerpt(name)}`;
+      if (rule === "required") return `${column} has no value, which the schema requires`;
+      if (rule === "categories") return `${excerpt(text)} in ${column} is none of the schema's categories`;
+      return `${excerpt(text)} in ${column} does not fit ${requestedType === "number" ? "a matrix of numbers" : requestedType}`;
     }
     case "encoding":
       return "the text is not valid UTF-8";

@@ -173,6 +173,7 @@ function timeFlags({ text, requestedType }: CellTypeError, inPlace: (type: Colum
 
 function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): MaybeAdvice {
   const { text, line, requestedType, position } = rowError;
+  if (rowError.rule) return [act`mend the line or the schema`, SKIP];
   const suspected = context.hints?.suspectedHeader;
   if (suspected && line >= suspected.line && line < suspected.line + suspected.rows)
     return mendOrGive([give`${suspected.remedy} if it is part of the header`, SKIP]);

@@ -20,17 +20,24 @@ export interface Correction {
   readonly line: number;
 }
 
-/** Where each kind was first seen. The parts of a merge share their corrections, so that all are read alike. */
+/** Where each kind was first seen. */
 export type Corrections = { readonly [Kind in CorrectionKind]?: { readonly file: string; readonly line: number } };
 
 export function withCorrection(corrections: Corrections, { kind, line }: Correction, file: string): Corrections {
   return { [kind]: { file, line }, ...corrections };
 }
 
-/** Of two corrections of one kind, the earlier table's is kept. */
-export function joinCorrections(tables: readonly { readonly corrections?: Corrections }[]): Corrections {
-  return Object.fromEntries(tables.toReversed().flatMap(({ corrections = {} }) => Object.entries(corrections)));
+/** These keep what would otherwise be dropped, and hold for every part of a merge. The others hold for their own part. */
+const SHARED: readonly string[] = ["quotesAreData", "lastColumn", "repeatIsData"] satisfies CorrectionKind[];
+
+/** The corrections that all the parts of a merge share. Of two of one kind, the earlier table's is kept. */
+export function sharedCorrections(tables: readonly { readonly corrections?: Corrections }[]): Corrections {
+  const all = tables.toReversed().flatMap(({ corrections = {} }) => Object.entries(corrections));
+  return Object.fromEntries(all.filter(([kind]) => SHARED.includes(kind)));
 }
+
+export const hasOwnCorrections = ({ corrections }: { readonly corrections: Corrections }): boolean =>
+  Object.keys(corrections).some((kind) => !SHARED.includes(kind));
 
 /** Where a correction was made, as a message about `ownFile` says it. */
 export function placeOf({ file, line }: Required<Corrections>[CorrectionKind], ownFile: string): string {

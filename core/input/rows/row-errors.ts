@@ -4,7 +4,15 @@ import type { RequestedType } from "../cells/cell.ts";
 /** `text` is the start of the offending row, or for a type error the cell. */
 export type RowError = { readonly line: number; readonly text: string } & (
   | { readonly kind: "width"; readonly found: number }
-  | { readonly kind: "type"; readonly position: number; readonly requestedType: RequestedType }
+  | {
+      readonly kind: "type";
+      /** Of its column. */
+      readonly name: string;
+      readonly position: number;
+      readonly requestedType: RequestedType;
+      /** The rule of a schema that it breaks, if that is the cause. */
+      readonly rule?: "required" | "categories";
+    }
   /** `latin1` has a character for each byte of what `text` shows. */
   | { readonly kind: "encoding"; readonly latin1?: string }
   | { readonly kind: "text-after-quote" | "lf-among-cr" | "unfinished" | "too-long" | "quote-too-long" }

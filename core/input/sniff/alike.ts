@@ -83,6 +83,7 @@ function dialectLike(
     valuePositions,
     isCloseCall: false,
     sampleHasQuotes: false,
+    hasRows: true,
     firstRows: [],
     keptLines: [],
     findings: [],
@@ -105,14 +106,20 @@ export async function sniffLike(
   const dialect = dialectLike(sniffed, name);
   const withHeading = { ...dialect, ...(names && { names }), headerLines, hasRule, skippedLines, dataStart, dataLine };
   if (isBlank(head))
-    return { ...withHeading, dataStart: head.length, footerRule: { ...sniffed.footerRule, lines: undefined } };
+    return {
+      ...withHeading,
+      hasRows: false,
+      dataStart: head.length,
+      footerRule: { ...sniffed.footerRule, lines: undefined },
+    };
   // Whether its own lines end in a delimiter shows only in its rows.
   if (syntax.hasTrailingDelimiter) return undefined;
   if (heading?.equals(head.subarray(0, heading.length))) {
     const sampleHasQuotes = heading.includes(quoteOf(syntax));
     const mayHaveRule = head.toString("latin1", dataStart, dataStart + 2) === "--";
     if (mayHaveRule) return undefined;
-    return { ...withHeading, ...(gct && { gct }), ...(repeats && { repeats }), keptLines, sampleHasQuotes };
+    const hasRows = !isBlank(head.subarray(dataStart));
+    return { ...withHeading, ...(gct && { gct }), ...(repeats && { repeats }), keptLines, sampleHasQuotes, hasRows };
   }
   refuseBinary(head);
   if (!startsWithRow(head, model, settings)) return undefined;

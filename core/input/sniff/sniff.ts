@@ -33,6 +33,7 @@ export interface Sniffed extends Surroundings {
   readonly isCloseCall: boolean;
   /** Whether the header or the first rows hold a quote. */
   readonly sampleHasQuotes: boolean;
+  readonly hasRows: boolean;
   /** The first few rows, shortened, for `--dry-run` to show. */
   readonly firstRows: readonly (readonly string[])[];
   readonly skippedLines: number;
@@ -74,6 +75,7 @@ function describe(
     ...surroundingsOf(shape, syntax, settings),
     isCloseCall: shape.isCloseCall,
     sampleHasQuotes: bytes.subarray(first.start, (rows.at(-1) ?? first).end).includes(quoteOf(syntax)),
+    hasRows: rows.length > 0,
     firstRows: rows.slice(0, SHOWN_ROWS).map(({ cells }) => cells.map((cell) => cell.slice(0, SHOWN_CHARACTERS))),
     skippedLines: first.linesBefore,
     keptLines: linesAbove(bytes, shape, syntax.newline, settings),
@@ -118,7 +120,7 @@ async function sniffHead(
   if (found.is === "misread")
     return sniffHead(withFooter, name, settings, withCorrection(corrections, found.correction, name));
   const { shape, hasTrailingDelimiter, repeats } = found;
-  if (attempt.watched.includes("initialSpace") && /^[,;]$/.test(delimiter) && hasSpaceAfterEach(shape)) {
+  if (attempt.watched.includes("initialSpace") && /^[,;]$/.test(delimiter) && hasSpaceAfterEach(shape, delimiter)) {
     const unspaced = await sniffHead(withFooter, name, { ...settings, delimiter, skipInitialSpace: true }, corrections);
     return unspaced && { ...unspaced, findings: present([warning, SPACES_AFTER_EACH, ...unspaced.findings]) };
   }

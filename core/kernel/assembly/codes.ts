@@ -81,6 +81,10 @@ export const HAS_DATE_ORDER = 8;
 export const WATCHES_NAN = 16;
 /** The column has no cells in the source, and holds the number of each row's block. */
 export const NUMBERS_BLOCKS = 32;
+/** A gap makes a bad row. */
+export const REQUIRES_VALUE = 64;
+/** Every row has the same cell. `COLUMN_POSITION` is the address of its record. */
+export const IS_CONSTANT = 128;
 
 /** The number readers give a cell's traits and spellings as one word, with the spellings this many bits up. */
 export const SPELLINGS_SHIFT = 16;
@@ -118,7 +122,9 @@ export const COLUMN_NEGATED_MIN = 84; // u32, the magnitude of the lowest negati
 export const COLUMN_FINEST_UNIT = 88; // u32
 export const COLUMN_NON_TIME_TOKEN = 92; // u32, the same for the filled cells that are no times
 export const COLUMN_OPTIONS = 96; // u8, written by the driver
-export const COLUMN_SIZE = 104;
+export const COLUMN_NULL_TOKENS = 100; // u32, written by the driver: the offset of a list, or 0
+export const COLUMN_ALLOWED = 104; // u32, likewise
+export const COLUMN_SIZE = 112;
 
 export const IN_DENSE_MATRIX = 1;
 export const IN_WIDE_MATRIX = 2;

@@ -7,10 +7,8 @@ import {
   AS_MASKED_INTEGER,
   AS_REFERENCE,
   AS_TIME,
-  CELL_SIZE,
   COLUMN_MATRIX,
   COLUMN_OPTIONS,
-  COLUMN_POSITION,
   COLUMN_SIZE,
   COLUMN_STORAGE,
   ENDS_SPARSE_MATRIX,
@@ -22,11 +20,12 @@ import {
   ROW_SIZE,
   WATCHES_NAN,
 } from "./codes";
+import { firstCellOf, strideOf } from "./column-cells";
 import { addDetails } from "./column-facts";
-import { width } from "./dialect";
+import { checkListedCells, listArea } from "./listed-cells";
 import { countNonZeros, gatherNonZeros, writeSparseRows } from "./non-zeros";
 import { prefetch } from "./prefetch";
-import { cellRecords, rowRecords, rows } from "./rows";
+import { rowRecords, rows } from "./rows";
 import { finishHeap, startHeap, writeBytes, writeReferences } from "./text";
 import { readValues } from "./values";
 import { matrixWidth, readWideMatrix } from "./wide-matrix";
@@ -60,13 +59,15 @@ function bytesPerValue(storage: i32): u32 {
 
 /** Writes the group's cells at `target` and its text at `heap`, and returns the end of the cells. */
 export function writeColumns(columns: usize, count: u32, target: usize, heap: usize): usize {
-  const stride = <usize>width * CELL_SIZE;
   let out = target;
   typeErrors = 0;
+  for (let index: u32 = 0; listArea && index < count; index++)
+    typeErrors += checkListedCells(columns + index * COLUMN_SIZE, index);
   startHeap(heap);
   for (let index: u32 = 0; index < count; index++) {
     const column = columns + index * COLUMN_SIZE;
-    const firstCell = cellRecords + load<u32>(column, COLUMN_POSITION) * CELL_SIZE;
+    const firstCell = firstCellOf(column);
+    const stride = strideOf(column);
     const storage = <i32>load<u8>(column, COLUMN_STORAGE);
     const matrix = <i32>load<u8>(column, COLUMN_MATRIX);
     const options = <i32>load<u8>(column, COLUMN_OPTIONS);
@@ -77,7 +78,7 @@ export function writeColumns(columns: usize, count: u32, target: usize, heap: us
     if (options & WATCHES_NAN) findNan(firstCell, stride, column, index);
     if (matrix === IN_WIDE_MATRIX) {
       const places = matrixWidth(column);
-      typeErrors += readWideMatrix(column, index, places, stride, out);
+      typeErrors += readWideMatrix(column, index, places, out);
       out += <usize>rows * places * 8;
       index += places - 1;
       continue;

@@ -7,6 +7,7 @@ export { delimiterBytes, setDialect } from "./dialect";
 export { powersOfFive } from "./float";
 export { setHeader } from "./header-repeats";
 export { toIntegers } from "./integers";
+export { setListArea } from "./listed-cells";
 export { setCandidateArea } from "./non-zeros";
 export { hasEscapedQuotes } from "./quote-signs";
 export {

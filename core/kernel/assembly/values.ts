@@ -31,6 +31,7 @@ import {
   MUST_BE_TEXT,
   MUST_BE_TIME,
   READS_MONTH_FIRST,
+  REQUIRES_VALUE,
   ROW_SIZE,
   ROW_TYPE_ERROR,
   SEEKS_SMALLER_TYPE,
@@ -123,7 +124,7 @@ function isKnownNotTimes(column: usize): bool {
   return load<u32>(column, COLUMN_NON_TIME_TOKEN) === <u32>SEVERAL_TOKENS;
 }
 
-function markTypeError(row: u32, index: u32): void {
+export function markTypeError(row: u32, index: u32): void {
   const record = rowRecords + rowInGroup(row) * ROW_SIZE;
   if (!load<u32>(record, ROW_TYPE_ERROR)) store<u32>(record, index + 1, ROW_TYPE_ERROR);
 }
@@ -183,7 +184,7 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
         triesTimes = !isKnownNotTimes(column);
       }
     }
-    if (traits & TYPE_ERROR) {
+    if (traits & TYPE_ERROR || (isGap && load<u8>(column, COLUMN_OPTIONS) & REQUIRES_VALUE)) {
       markTypeError(row, index);
       typeErrors++;
       continue;

@@ -7,7 +7,6 @@ import {
   COLUMN_MAX_ALLOWED,
   COLUMN_MIN_ALLOWED,
   COLUMN_OPTIONS,
-  COLUMN_POSITION,
   COLUMN_PRECISION,
   COLUMN_REQUESTED_TYPE,
   COLUMN_SIZE,
@@ -15,13 +14,14 @@ import {
   MUST_BE_INTEGER,
   SEEKS_SMALLER_TYPE,
 } from "./codes";
+import { firstCellOf, strideOf } from "./column-cells";
 import { addPlainNumbers, traitsOf } from "./column-facts";
 import { checksTokensFirst } from "./common-cell";
 import { mayBeLost } from "./narrow";
 import { countNonZeros } from "./non-zeros";
 import { readAlongRow } from "./plain-numbers";
 import { prefetch } from "./prefetch";
-import { cellRecords, rows } from "./rows";
+import { rows } from "./rows";
 import { isKnownText } from "./strays";
 import { readValues } from "./values";
 
@@ -33,10 +33,6 @@ export function matrixWidth(first: usize): u32 {
   let width: u32 = 1;
   for (let column = first; load<u8>(column, COLUMN_MATRIX) !== ENDS_WIDE_MATRIX; column += COLUMN_SIZE) width++;
   return width;
-}
-
-function firstCellOf(column: usize): usize {
-  return cellRecords + load<u32>(column, COLUMN_POSITION) * CELL_SIZE;
 }
 
 /** Each column of anndata's X can have its own requested type. Kind and range together identify a type. */
@@ -54,7 +50,7 @@ function haveSameType(column: usize, other: usize): bool {
  */
 function canReadAlongRows(first: usize, width: u32): bool {
   for (let place: u32 = 0, column = first; place < width; place++, column += COLUMN_SIZE) {
-    if (firstCellOf(column) !== firstCellOf(first) + place * CELL_SIZE) return false;
+    if (firstCellOf(column) !== firstCellOf(first) + place * CELL_SIZE || !strideOf(column)) return false;
     if (!inline.always(haveSameType(column, first))) return false;
     if (load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE) return false;
   }
@@ -101,11 +97,11 @@ function mustReadAgain(column: usize, traits: u32): bool {
  * Like `readValues` for each of a matrix's columns, but writes their floats row by row. Uses the memory after the
  * floats as scratch: 8 bytes for each row, and 4 for each column.
  */
-export function readWideMatrix(first: usize, firstIndex: u32, width: u32, stride: usize, target: usize): u32 {
+export function readWideMatrix(first: usize, firstIndex: u32, width: u32, target: usize): u32 {
   const rowBytes = <usize>width * 8;
   const ownValues = target + rows * rowBytes;
   const traitsArea = ownValues + rows * 8;
-  const isRead = canReadAlongRows(first, width) && readAlongRows(first, width, stride, target, traitsArea);
+  const isRead = canReadAlongRows(first, width) && readAlongRows(first, width, strideOf(first), target, traitsArea);
   let typeErrors: u32 = 0;
   for (let place: u32 = 0, column = first; place < width; place++, column += COLUMN_SIZE) {
     const index = firstIndex + place;
@@ -114,8 +110,8 @@ export function readWideMatrix(first: usize, firstIndex: u32, width: u32, stride
       inline.always(addPlainNumbers(column, traits));
       continue;
     }
-    if (!isRead) prefetch(firstCellOf(column), stride, index);
-    typeErrors += readValues(firstCellOf(column), stride, rows, column, index, ownValues);
+    if (!isRead) prefetch(firstCellOf(column), strideOf(column), index);
+    typeErrors += readValues(firstCellOf(column), strideOf(column), rows, column, index, ownValues);
     for (let row: u32 = 0; row < rows; row++)
       store<u64>(target + row * rowBytes + place * 8, load<u64>(ownValues + row * 8));
   }

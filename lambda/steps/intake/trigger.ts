@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Store } from "../../../core/store/index.ts";
-import { type Deployment, isInput } from "../../deployment/deployment.ts";
+import type { Deployment } from "../../deployment/deployment.ts";
 import type { Run } from "../../deployment/payload.ts";
+import { isInput } from "./inputs.ts";
 import type { Creation } from "./s3-event.ts";
 
 /** One upload of an input, with the id that its run will have. It becomes a `Run` when it gets a slot. */

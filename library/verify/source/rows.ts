@@ -3,15 +3,24 @@
 import { MAX_COLUMNS } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
-import type { BlockStretch, Column, RowError, Sniffed } from "../../../core/parsing.ts";
-import { readCellAs, readTime, SKIPPABLE, type ValueRules, valueRules } from "../../../core/parsing.ts";
+import type { Alignment, BlockStretch, Column, RowError, Sniffed } from "../../../core/parsing.ts";
+import {
+  brokenRule,
+  hasRules,
+  readCellAs,
+  readTime,
+  SKIPPABLE,
+  type ValueRules,
+  valueRules,
+  withoutNullToken,
+} from "../../../core/parsing.ts";
 import { PlainNumber } from "../plain-number.ts";
 import { type Cells, RowList } from "./grid.ts";
 import type { Piece } from "./pieces.ts";
 import { Splitter } from "./split.ts";
 
 /** How one source is read. It is plain data, so that it can be sent to a thread. */
-export interface Reading extends Pick<Sniffed, "syntax" | "width" | "repeats"> {
+export interface Reading extends Pick<Sniffed, "syntax" | "width" | "repeats">, Alignment {
   readonly columns: readonly Column[];
   readonly settings: Settings;
 }
@@ -41,6 +50,9 @@ export class SourceRows {
   readonly number: PlainNumber;
   private readonly reading: Reading;
   private readonly blocks: number[] = [];
+  /** By a column's position: where the source has its cells, or -1; and for a constant column, its one cell. */
+  private readonly positions: readonly number[] | undefined;
+  private readonly constantCells: number[] = [];
   private readonly typedColumns: readonly Column[];
   /** The cells of a line that repeats the header, if such lines are skipped. */
   private readonly skippedCells: readonly Buffer[] | undefined;
@@ -51,10 +63,10 @@ export class SourceRows {
     this.rules = valueRules(settings);
     this.hasTimesForGaps = [...this.rules.nulls].some((token) => readTime(token, "dmy") !== undefined);
     this.number = new PlainNumber(this.rules);
-    this.typedColumns = columns.filter(
-      ({ requestedType = "text", numbersBlocks }) =>
-        requestedType !== "text" && requestedType !== "category" && !numbersBlocks,
-    );
+    const isTyped = ({ requestedType = "text" }: Column): boolean =>
+      requestedType !== "text" && requestedType !== "category";
+    this.typedColumns = columns.filter((column) => hasRules(column) || (isTyped(column) && !column.numbersBlocks));
+    this.positions = reading.cellSources?.map((source) => (typeof source === "number" ? source : -1));
     this.skippedCells = repeats?.areSkipped ? repeats.cells.map((cell) => Buffer.from(cell)) : undefined;
   }
 
@@ -65,6 +77,11 @@ export class SourceRows {
     const { rows: all, remarks } = this.splitter;
     const { text, lines, linesRead } = await this.splitter.split(bytes, isLast, syntax);
     this.holdsNul = this.cells.includes(0);
+    for (const [position, source] of this.reading.cellSources?.entries() ?? []) {
+      if (typeof source === "number") continue;
+      this.constantCells[position] = this.cells.count;
+      this.cells.write(source);
+    }
     const hasEmptyRows = width === 1 && !syntax.hasTrailingDelimiter && !skipEmptyRows && blockColumn === undefined;
     // The empty lines of a one-column table are rows only if another line follows.
     let count = all.count;
@@ -101,32 +118,45 @@ export class SourceRows {
     return this.blocks[row] ?? missing("a row's block");
   }
 
-  /** A cell of a kept row. */
-  text(row: number, position: number): string {
-    const cell = this.cellAt(row, position);
-    return cell < 0 ? "" : this.cells.text(cell);
+  /** A column's cell in a kept row. */
+  text(row: number, column: Column): string {
+    const cell = this.cellAt(row, column.position);
+    return cell < 0 ? "" : withoutNullToken(column, this.cells.text(cell));
   }
 
   /** The index in `cells` of a kept row's cell, or -1 for one that pads the row. */
-  cellAt(row: number, position: number): number {
+  cellAt(row: number, columnPosition: number): number {
     const { firstCells, widths } = this.rows;
+    const position = this.positions?.[columnPosition] ?? columnPosition;
+    if (position < 0) return this.constantCells[columnPosition] ?? missing("a constant cell");
     return position < (widths[row] ?? missing("a row")) ? (firstCells[row] ?? missing("a row")) + position : -1;
   }
 
   /** The first cell of a kept row that does not fit its column's requested type. Such a cell matches no stored number. */
   typeErrorIn(row: number): RowError | undefined {
     const { cells, number } = this;
-    for (const { position, requestedType = "text" } of this.typedColumns) {
+    for (const column of this.typedColumns) {
+      const { name, position, requestedType = "text" } = column;
       const cell = this.cellAt(row, position);
       if (
         cell >= 0 &&
+        !hasRules(column) &&
         number.read(cells.bytes, cells.starts[cell] ?? 0, cells.ends[cell] ?? 0) &&
         number.fits(requestedType)
       )
         continue;
-      const text = this.text(row, position);
-      if (readCellAs(text, requestedType, this.rules) === undefined)
-        return { kind: "type", line: this.rows.lineOf(row), text, position, requestedType };
+      const text = this.text(row, column);
+      const rule = brokenRule(column, text, this.rules);
+      if (rule || readCellAs(text, requestedType, this.rules) === undefined)
+        return {
+          kind: "type",
+          line: this.rows.lineOf(row),
+          text,
+          name,
+          position,
+          requestedType,
+          ...(rule && { rule }),
+        };
     }
     return undefined;
   }

@@ -13,9 +13,10 @@ function linesOf({ first, names, rows, width }: Shape): readonly SampleRow[] {
   return width > 1 && lines.length > 1 ? lines : [];
 }
 
-/** Whether a space follows every delimiter, as in a file that was typed. An empty cell may lack it. */
-export function hasSpaceAfterEach(shape: Shape): boolean {
-  const lines = linesOf(shape).map(({ cells }) => cells.slice(1).filter((cell) => cell !== ""));
+/** Whether a space follows every delimiter, as in a file that was typed. An empty or a quoted cell may lack it. */
+export function hasSpaceAfterEach(shape: Shape, delimiter: string): boolean {
+  const counts = (cell: string): boolean => cell !== "" && !cell.includes(delimiter) && !/["\r\n]/.test(cell);
+  const lines = linesOf(shape).map(({ cells }) => cells.slice(1).filter(counts));
   return lines.some(({ length }) => length > 0) && lines.every((cells) => cells.every((cell) => cell.startsWith(" ")));
 }
 

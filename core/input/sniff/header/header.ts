@@ -1,7 +1,17 @@
 // Whether a row names the columns, from what its cells say together.
 
 import type { ValueRules } from "../../cells/cell.ts";
-import { isCode, isProse, isSentence, kindOf, usesNamingWord, type Vote, voteOf } from "./header-votes.ts";
+import { withoutMark } from "../../names.ts";
+import {
+  isCode,
+  isIdentifier,
+  isProse,
+  isSentence,
+  kindOf,
+  usesNamingWord,
+  type Vote,
+  voteOf,
+} from "./header-votes.ts";
 import { looksLikeSampleNumbers, numberIn } from "./sample-numbers.ts";
 import { areNearlyEqual, areOnePhrase } from "./short-pair.ts";
 
@@ -127,12 +137,34 @@ function judgedPositions(cells: readonly string[], next: readonly string[] | und
   return positions;
 }
 
+/** How many of a row's cells are among the names. */
+function countKnown(cells: readonly string[], names: ReadonlySet<string>): number {
+  return cells.filter((cell, at) => names.has(cell.trim()) || (at === 0 && names.has(withoutMark(cell).trim()))).length;
+}
+
+/** Whether over half of a row's cells, or of the names if they are fewer, are the same. */
+export function repeatsNames(cells: readonly string[], names: ReadonlySet<string>): boolean {
+  return 2 * countKnown(cells, names) > Math.min(cells.length, names.size);
+}
+
 /** @param isMarked whether the row's line, alone among the table's, opens with a `#` */
 export function judgeHeader(
   cells: readonly string[],
   body: readonly (readonly string[])[],
   rules: ValueRules,
   isMarked = false,
+): HeaderVerdict {
+  if (rules.names && repeatsNames(cells, rules.names)) return HEADER;
+  const verdict = judgeByRows(cells, body, rules, isMarked);
+  if (rules.names === undefined || verdict.isSure) return verdict;
+  return countKnown(cells, rules.names) === 0 ? DATA : closeCall(true);
+}
+
+function judgeByRows(
+  cells: readonly string[],
+  body: readonly (readonly string[])[],
+  rules: ValueRules,
+  isMarked: boolean,
 ): HeaderVerdict {
   // Files joined end to end repeat their header, which must not make it look like data.
   const others = body.filter((below) => below.some((cell, at) => cell !== cells[at]));
@@ -147,7 +179,11 @@ export function judgeHeader(
   if (typedNames >= ENOUGH_NAMES * (1 + numbers)) return HEADER;
   if (numbers > 0) return judgeWithNumbers(row, isMarked);
   if (body.length === 0 && !isMarked) {
-    return voting(row, "data").length > 0 ? DATA : closeCall(row.every(({ cell }) => usesNamingWord(cell)));
+    const names = row.map(({ cell }) => cell);
+    const hasName = names.some((name) => usesNamingWord(name) || isIdentifier(name));
+    const looksNamed =
+      row.length > 1 ? areDistinct(names) && (hasName || row.length > 2) : usesNamingWord(names.join());
+    return voting(row, "data").length > 0 ? DATA : closeCall(looksNamed && !names.some((name) => /^\d/.test(name)));
   }
   return judgeWithoutNumbers(row, isMarked);
 }
