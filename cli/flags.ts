@@ -69,13 +69,13 @@ function optionFor({ flag, help, reads }: Flag): Option {
 }
 
 /** Gives `command` a flag for each setting, and returns the function that gathers them once it has parsed. */
-export function addSettingFlags(command: Command): () => Settings {
+export function addSettingFlags(command: Command, flags: Readonly<Record<string, Flag>> = SETTINGS): () => Settings {
   const options = new Map<string, Option>();
-  for (const [name, flag] of Object.entries(SETTINGS)) {
+  for (const [name, flag] of Object.entries(flags)) {
     const option = optionFor(flag);
     options.set(name, option);
     const heading = HEADINGS[name];
-    if (heading) command.optionsGroup(heading);
+    if (heading && flags === SETTINGS) command.optionsGroup(heading);
     command.addOption(option);
     if (flag.negation) command.option(...flag.negation);
   }
@@ -84,4 +84,12 @@ export function addSettingFlags(command: Command): () => Settings {
       Object.fromEntries([...options].map(([name, option]) => [name, command.getOptionValue(option.attributeName())])),
       (name) => options.get(name)?.long ?? name,
     );
+}
+
+/** Gives a command that reads outputs its argument, and the flags that say which columns the table has. */
+export function addOutputsArgument(command: Command): () => Settings {
+  const { select, partitions, sourceColumn } = SETTINGS;
+  const help = "make a column of every folder such as day=1 (default: of those below a folder that is given)";
+  command.argument("<outputs...>", "files that tsv2h5 wrote, or folders of them, as one table: paths or s3:// URLs");
+  return addSettingFlags(command, { select, partitions: { ...partitions, help }, sourceColumn });
 }

@@ -13,6 +13,7 @@ export {
   type BatchOptions,
   type Column,
   type ColumnValues,
+  type OpenOptions,
   openTable,
   type SkippedLine,
   type Table,

@@ -17,7 +17,7 @@ import { typeSetting } from "./wording.ts";
 /** Returns the positions that a name, a position from 1, or a range such as `3-7`, `3-`, `-7` or `a-c` stands for. */
 type Find = (selector: string, flag: string) => number[];
 
-function finder(names: readonly ColumnName[], aliases: readonly string[]): Find {
+export function finder(names: readonly ColumnName[], aliases: readonly string[]): Find {
   const positions = new Map<string, number>(aliases.map((name, position) => [name, position]));
   if (names[0]) positions.set(withoutMark(names[0].name), 0);
   for (const [position, { sourceName }] of [...names.entries()].reverse())

@@ -3,7 +3,7 @@ import binary from "#formatter-binary";
 import { type ColumnType, type NumberArray, TYPES } from "../../core/job/column-types.ts";
 import { KiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
-import type { Cells } from "../reader/table.ts";
+import type { Cells } from "../../core/reading.ts";
 import * as codes from "./assembly/codes.ts";
 
 /** A column, or a matrix's columns with one whole row after another, for the rows of a batch. */

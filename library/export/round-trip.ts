@@ -21,7 +21,8 @@ import {
   typeOf,
   valueRules,
 } from "../../core/parsing.ts";
-import type { Column, TextCells } from "../reader/table.ts";
+import type { TextCells } from "../../core/reading.ts";
+import type { Column } from "../reader/catalog.ts";
 import type { Block } from "./formatter.ts";
 import type { Observer } from "./tsv.ts";
 

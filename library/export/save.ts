@@ -7,9 +7,9 @@ import { printable } from "../../core/job/text.ts";
 import { checkReplaceable, InputFiles } from "../destinations/destination.ts";
 import { flushIfReplacing } from "../destinations/file-destination.ts";
 
-/** Throws unless the export of `input` may be written to `path`. */
-export function checkExportPath(path: string, input: string, force: boolean): void {
-  if (!parseS3Url(path)) checkReplaceable(path, new InputFiles([input]), force);
+/** Throws unless the export of these files may be written to `path`. */
+export function checkExportPath(path: string, inputs: readonly string[], force: boolean): void {
+  if (!parseS3Url(path)) checkReplaceable(path, new InputFiles(inputs), force);
   else throw new ConversionError("output", `${printable(path)} is not a path: pipe the export to \`aws s3 cp - URL\``);
   checkPromisedFormat(path, "TSV");
 }

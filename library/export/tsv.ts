@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { KiB, MiB } from "../../core/job/limits.ts";
-import { required } from "../../core/job/required.ts";
+import type { Some } from "../../core/job/lists.ts";
 import { replaceEach } from "../../core/job/text.ts";
-import type { NodeReader } from "../../core/reading.ts";
-import type { Catalog } from "../reader/catalog.ts";
-import { rowRanges } from "../reader/table.ts";
+import type { Column, StoredColumn } from "../reader/catalog.ts";
+import { rowRanges } from "../reader/file.ts";
+import { partsWith, type StoredTable } from "../reader/table.ts";
 import { type Block, Formatter } from "./formatter.ts";
 
 /** A small batch stays in the processor's cache. A wide table needs a larger one, since each node is a read. */
-const BATCH_BYTES = { min: MiB, perMember: 16 * KiB, max: 64 * MiB } as const;
+const BATCH_BYTES = { min: MiB, perNode: 16 * KiB, max: 64 * MiB } as const;
 
 /** Receives an export's cells and text as they are written. */
 export interface Observer {
@@ -24,31 +24,46 @@ const NEEDS_QUOTES = /["\t\n\r]|^\ufeff/;
 
 const inQuotes = (text: string): string => `"${replaceEach(text, /"/g, '""')}"`;
 
-function headerLine({ stored }: Catalog): Buffer {
-  const names = stored.map(({ column: { name } }) =>
-    NEEDS_QUOTES.test(name) || name.startsWith("#") ? inQuotes(name) : name,
-  );
+function headerLine(columns: readonly Column[]): Buffer {
+  const names = columns.map(({ name }) => (NEEDS_QUOTES.test(name) || name.startsWith("#") ? inQuotes(name) : name));
   return Buffer.from(`${names.join("\t")}\n`);
 }
 
-function blockOf(node: NodeReader, start: number, end: number): Block {
-  const { type, columns, wholeRows } = node;
-  const cells = wholeRows ? { values: wholeRows(start, end) } : node.cells(start, end, [0])[0];
-  return { type, columns, cells: required(cells, "a column's cells") };
+/** Neighbouring columns that one node holds. */
+type Run = Some<StoredColumn>;
+
+function runsOf(stored: readonly StoredColumn[]): Run[] {
+  const runs: Run[] = [];
+  for (const entry of stored) {
+    const last = runs.at(-1);
+    if (last?.[0].node === entry.node) last.push(entry);
+    else runs.push([entry]);
+  }
+  return runs;
 }
 
-/** A table as TSV, in pieces that each end with a row. */
-export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> {
-  const { rows, stored } = catalog;
+/** A matrix whose columns are all wanted, in its own order, is one block. Any other column is a block of its own. */
+function blockReader(run: Run): { count: number; read(start: number, end: number): Block[] } {
+  const [{ type, columns, wholeRows, cells }, indexes] = [run[0].node, run.map(({ index }) => index)];
+  return wholeRows && indexes.length === columns && indexes.every((index, at) => index === at)
+    ? { count: 1, read: (start, end) => [{ type, columns, cells: { values: wholeRows(start, end) } }] }
+    : {
+        count: run.length,
+        read: (start, end) => cells(start, end, indexes).map((own) => ({ type, columns: 1, cells: own })),
+      };
+}
+
+/** A table's first `limit` rows as TSV, in pieces that each end with a row. */
+export function* tsvOf({ table, parts }: StoredTable, observer: Observer, limit = Infinity): Generator<Buffer> {
   const formatter = new Formatter();
-  const nodes = [...new Set(stored.map(({ node }) => node))];
-  function* blocks(start: number, end: number): Generator<Block> {
+  function* blocks(readers: readonly ReturnType<typeof blockReader>[], start: number, end: number): Generator<Block> {
     let firstColumn = 0;
-    for (const node of nodes) {
-      const block = blockOf(node, start, end);
-      observer.seeCells(block, firstColumn);
-      firstColumn += block.columns;
-      yield block;
+    for (const { read } of readers) {
+      for (const block of read(start, end)) {
+        observer.seeCells(block, firstColumn);
+        firstColumn += block.columns;
+        yield block;
+      }
     }
   }
   function seen(piece: Buffer): Buffer {
@@ -57,10 +72,14 @@ export function* tsvOf(catalog: Catalog, observer: Observer): Generator<Buffer> 
     observer.seeText(valid);
     return valid;
   }
-  yield seen(headerLine(catalog));
-  const { min, perMember, max } = BATCH_BYTES;
-  for (const [start, end] of rowRanges(stored, 0, rows, Math.min(max, min + nodes.length * perMember))) {
-    for (const piece of formatter.lines(blocks(start, end), nodes.length, end - start)) yield seen(piece);
+  yield seen(headerLine(table.columns));
+  const { min, perNode, max } = BATCH_BYTES;
+  for (const [part, first, last] of partsWith(parts, 0, Math.min(limit, table.rows))) {
+    const stored = part.stored();
+    const readers = runsOf(stored).map(blockReader);
+    const count = readers.reduce((sum, reader) => sum + reader.count, 0);
+    for (const [start, end] of rowRanges(stored, first, last, Math.min(max, min + readers.length * perNode)))
+      for (const piece of formatter.lines(blocks(readers, start, end), count, end - start)) yield seen(piece);
   }
   if (formatter.mayHideRows) observer.seeDoubtfulQuotes();
 }

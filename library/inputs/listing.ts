@@ -37,7 +37,7 @@ export interface Listing {
 }
 
 /** A file, or something else that is no folder. A link to a folder is not followed, since it could lead in a circle. */
-type Entry = Omit<ListedFile, "bytes"> & { inspect(): { readonly size: number } | undefined };
+export type Entry = Omit<ListedFile, "bytes"> & { inspect(): { readonly size: number } | undefined };
 
 /** Node lists a name that is not UTF-8 with replacement characters, and cannot open it by that name. */
 function refuseUndecodedName(path: string): void {
@@ -54,7 +54,7 @@ function readFolder(folder: string): Dirent[] {
   }
 }
 
-function* walk(folder: string, mayEnter: (name: string) => boolean, prefix = ""): Generator<Entry> {
+export function* walk(folder: string, mayEnter = (_name: string): boolean => true, prefix = ""): Generator<Entry> {
   for (const entry of readFolder(folder)) {
     const [location, name] = [join(folder, entry.name), prefix + entry.name];
     const inspect = () => {
@@ -68,7 +68,7 @@ function* walk(folder: string, mayEnter: (name: string) => boolean, prefix = "")
   }
 }
 
-async function* objectsUnder({ bucket, key: prefix }: S3Location, signal?: AbortSignal): AsyncGenerator<Entry> {
+export async function* objectsUnder({ bucket, key: prefix }: S3Location, signal?: AbortSignal): AsyncGenerator<Entry> {
   for await (const { key, size, etag } of (await storeOf(bucket, { signal })).list(prefix)) {
     const [location, pin] = [s3Url({ bucket, key }), { size, etag }];
     if (!key.endsWith("/")) yield { location, name: key.slice(prefix.length), pin, inspect: () => pin };
@@ -124,9 +124,7 @@ export async function list(location: string, settings: Settings, signal?: AbortS
   const isFolder = url ? !WILDCARD.test(url.key) : existsSync(location);
   if (!isFolder) return listGlob(location, settings, signal);
   const isPrefix = url === undefined || /(^|\/)$/.test(url.key);
-  const entries = url
-    ? objectsUnder({ ...url, key: isPrefix ? url.key : `${url.key}/` }, signal)
-    : walk(location, () => true);
+  const entries = url ? objectsUnder({ ...url, key: isPrefix ? url.key : `${url.key}/` }, signal) : walk(location);
   const whenEmpty = () =>
     isPrefix ? new ConversionError("input", "it holds no files; check the path") : noSuchObject();
   return choose(entries, (name) => roleOf(name, settings), false, whenEmpty);

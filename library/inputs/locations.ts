@@ -3,11 +3,10 @@
 import { createHash } from "node:crypto";
 import { closeSync, createReadStream, fstatSync, openSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import type { Input } from "../../core/engine/index.ts";
-import { about, fileSource, Spool } from "../../core/engine/index.ts";
+import { fileSource, Spool } from "../../core/engine/index.ts";
 import { accessFromEnvironment } from "../../core/job/bucket-access.ts";
 import type { Finding } from "../../core/job/diagnostics.ts";
 import { ConversionError, codeOf } from "../../core/job/errors.ts";
@@ -18,7 +17,7 @@ import { pieces, type Source, section } from "../../core/job/source.ts";
 import type { ObjectSource, Pin, Store } from "../../core/store/index.ts";
 import type { S3StoreOptions } from "../../core/store/s3.ts";
 import type { ByteFormat } from "../../core/unpacking.ts";
-import { Scratch } from "../scratch.ts";
+import type { Scratch } from "../scratch.ts";
 import { watchFile } from "./file-version.ts";
 
 export const STANDARD_INPUT = "-";
@@ -214,21 +213,8 @@ export function locateFile(location: string, holder?: Scratch): LocatedFile {
   }
 }
 
-/** Gives `use` the path of a temporary copy of an object. The copy is then deleted, but open descriptors still read it. */
-export async function withCopy<T>(url: S3Location, signal: AbortSignal, use: (path: string) => Promise<T>): Promise<T> {
-  const location = s3Url(url);
-  const { address } = await locateObject(url, signal).catch((error) => {
-    throw about(location, error, true);
-  });
-  const [scratch, source] = [new Scratch(tmpdir()), await openAddress(address, signal)];
-  try {
-    const path = scratch.path();
-    await writeFile(path, pieces(source, MiB), { flag: "wx", mode: 0o600, signal });
-    const opened = await use(path);
-    signal.throwIfAborted();
-    return opened;
-  } finally {
-    scratch.clear();
-    await source.close();
-  }
+/** Copies an input to a new file that only this user can read. */
+export async function download(address: Address, path: string, signal: AbortSignal | undefined): Promise<void> {
+  const source = await openAddress(address, signal);
+  await writeFile(path, pieces(source, MiB), { flag: "wx", mode: 0o600, signal }).finally(() => source.close());
 }

@@ -61,6 +61,7 @@ export interface StoredColumn {
 export interface Catalog {
   readonly format: number;
   readonly rows: number;
+  readonly columns: readonly Column[];
   readonly stored: readonly StoredColumn[];
   readonly sources: readonly TableSource[];
   readonly settings: Settings;
@@ -225,10 +226,12 @@ export function readCatalog(file: Hdf5File): Catalog {
   if (positions.length !== found.length) {
     throw file.damaged(`it lists ${counted(positions.length, "column")} and holds ${found.length}`);
   }
-  const stored = found.map((entry, at) => ({
-    ...entry,
-    column: { ...entry.column, sourcePosition: required(positions[at], "a column's position") },
-  }));
+  const stored = withUniqueNames(
+    found.map((entry, at) => ({
+      ...entry,
+      column: { ...entry.column, sourcePosition: required(positions[at], "a column's position") },
+    })),
+  );
   const runId = root.optional("run_id", oneString);
   const sources = root.required("sources", json(v.array(sourceSchema)));
   const skipped = root.optional("skipped_lines", json(skippedLinesSchema)) ?? [];
@@ -243,7 +246,8 @@ export function readCatalog(file: Hdf5File): Catalog {
         ),
     format,
     rows: rowsOf(file, root.required("NROWS", oneNumber), nodes),
-    stored: withUniqueNames(stored),
+    columns: stored.map(({ column }) => column),
+    stored,
     sources,
     settings: root.required("settings", json(storedSettingsSchema)),
     ...(runId === undefined ? {} : { runId }),

@@ -2,5 +2,5 @@
 
 export { isSealed } from "../../core/reading.ts";
 export type { StoredColumn } from "./catalog.ts";
-export { withTable } from "./open.ts";
-export { openTable, type StoredTable, type Table, type TableSource } from "./table.ts";
+export type { JoinSettings } from "./join.ts";
+export { openStoredTable, openTable, type StoredTable, type Table, type TableSource } from "./table.ts";

@@ -1,20 +1,24 @@
+import { tmpdir } from "node:os";
+import { parseSettings } from "../../core/job/check-settings.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
-import { excerpt } from "../../core/job/text.ts";
-import type { Cells, ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
-import { Hdf5File, rowBatches } from "../../core/reading.ts";
-import {
-  type Catalog,
-  type Column,
-  readCatalog,
-  type SkippedLine,
-  type StoredColumn,
-  type TableSource,
-} from "./catalog.ts";
+import { excerpt, printable } from "../../core/job/text.ts";
+import type { ColumnValues } from "../../core/reading.ts";
+import { Scratch } from "../scratch.ts";
+import type { Catalog, Column, SkippedLine, StoredColumn, TableSource } from "./catalog.ts";
+import { byNode, rowRanges } from "./file.ts";
+import { findOutputs } from "./find.ts";
+import { type JoinSettings, joinFiles, type SurveyedFile, type TablePart } from "./join.ts";
+import { MAX_OPEN_FILES, OpenFiles } from "./open-files.ts";
 
-export type { Cells, Column, ColumnValues, NumberCells, SkippedLine, TableSource, TextCells };
+export type { Column, ColumnValues, SkippedLine, TableSource };
+
+export interface OpenOptions extends JoinSettings {
+  /** Cancels the download of outputs from S3. */
+  readonly signal?: AbortSignal | undefined;
+}
 
 /** Rows `start` up to `end`, with one entry of `values` for each column. */
 export interface Batch {
@@ -34,14 +38,16 @@ export interface BatchOptions {
   readonly bytes?: number;
 }
 
-/** A file that tsv2h5 wrote, in any layout. Rows count from 0. */
+/** A file that tsv2h5 wrote, in any layout, or several as one table. Rows count from 0. */
 export interface Table {
   readonly rows: number;
   /** In the order stored, with each matrix's columns listed one by one. */
   readonly columns: readonly Column[];
   readonly sources: readonly TableSource[];
-  /** The settings that the conversion was given. */
+  /** The settings that the first file's conversion was given. */
   readonly settings: Settings;
+  /** Says so if only some of the files have a column. */
+  readonly warnings: readonly string[];
   /** The comments, titles and footers that the conversion skipped unasked. */
   skippedLines(): SkippedLine[];
   /**
@@ -56,50 +62,39 @@ export interface Table {
 
 const BATCH_BYTES = 16 * MiB;
 
-/** Reads each dataset or group once, however many of its columns are wanted. */
-function byNode<Result>(
-  wanted: readonly StoredColumn[],
-  read: (node: NodeReader, indexes: readonly number[]) => Result[],
-): Result[] {
-  const groups = new Map<NodeReader, { indexes: number[]; places: number[] }>();
-  for (const [place, { node, index }] of wanted.entries()) {
-    const group = groups.get(node) ?? { indexes: [], places: [] };
-    group.indexes.push(index);
-    group.places.push(place);
-    groups.set(node, group);
-  }
-  const results = new Array<Result>(wanted.length);
-  for (const [node, { indexes, places }] of groups) {
-    const values = read(node, indexes);
-    for (const [at, place] of places.entries()) results[place] = required(values[at], "a column's values");
-  }
-  return results;
-}
-
 function readColumns(wanted: readonly StoredColumn[], start: number, end: number): ColumnValues[] {
   return byNode(wanted, (node, indexes) => node.read(start, end, indexes));
 }
 
-/**
- * Rows `start` up to `end` of these columns, as bytes and typed arrays, with no object for each cell.
- * The rows must be in the table, and few enough to hold in memory. `rowRanges` gives such ranges.
- */
-export function readCells(wanted: readonly StoredColumn[], start: number, end: number): Cells[] {
-  return byNode(wanted, (node, indexes) => node.cells(start, end, indexes));
+/** One column's values from consecutive parts. They are all of one class. */
+function concatenated(pieces: readonly ColumnValues[]): ColumnValues {
+  const first = required(pieces[0], "a part's values");
+  if (pieces.length === 1) return first;
+  if (Array.isArray(first)) return (pieces as readonly unknown[][]).flat() as ColumnValues;
+  const bytes = pieces.flatMap((piece) =>
+    Array.isArray(piece) ? [] : [new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength)],
+  );
+  const whole = new Uint8Array(Buffer.concat(bytes));
+  return Reflect.construct(first.constructor, [whole.buffer]);
 }
 
-/**
- * Cuts rows `start` up to `end` into ranges in which these columns take about `bytes`. A larger row gets its own range.
- */
-export function rowRanges(
-  wanted: readonly StoredColumn[],
+/** The parts that hold rows `start` up to `end`, each with its share of them, counted from its own first row. */
+export function* partsWith(
+  parts: readonly TablePart[],
   start: number,
   end: number,
-  bytes: number,
-): Generator<readonly [start: number, end: number]> {
-  const nodes = wanted.map(({ node }) => node);
-  const rowBytes = nodes.reduce((sum, { cellBytes }) => sum + cellBytes, 0);
-  return rowBatches(start, end, bytes, Math.max(1, rowBytes), nodes);
+): Generator<readonly [part: TablePart, start: number, end: number]> {
+  let [low, high] = [0, parts.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (required(parts[middle], "a part").firstRow <= start) low = middle;
+    else high = middle - 1;
+  }
+  for (let at = low; at < parts.length; at++) {
+    const part = required(parts[at], "a part");
+    if (at > low && part.firstRow >= end) return;
+    yield [part, Math.max(0, start - part.firstRow), Math.min(part.rows, end - part.firstRow)];
+  }
 }
 
 function clamp(start: number, end: number, rows: number): [start: number, end: number] {
@@ -108,52 +103,103 @@ function clamp(start: number, end: number, rows: number): [start: number, end: n
   throw new RangeError(`rows ${start} up to ${end} are not a range of whole numbers from 0`);
 }
 
-function tableOf(file: Hdf5File, { rows, stored, sources, settings, skippedLines }: Catalog): Table {
-  let byName: ReadonlyMap<string, StoredColumn> | undefined;
-  const choose = (names: readonly string[] | undefined) =>
-    names?.map((name) => {
-      byName ??= new Map(stored.map((entry) => [entry.column.name, entry]));
-      const entry = byName.get(name);
-      if (entry === undefined) throw new ConversionError("settings", `${file.label} has no column ${excerpt(name)}`);
+/** Reading rows, by the names of their columns. */
+function readersOf(label: string, columns: readonly Column[], parts: readonly TablePart[], rows: number) {
+  let places: ReadonlyMap<string, number> | undefined;
+  function choose(part: TablePart, names: readonly string[] | undefined): readonly StoredColumn[] {
+    const stored = part.stored();
+    const named = (name: string): StoredColumn => {
+      places ??= new Map(columns.map((column, place) => [column.name, place]));
+      const entry = stored[places.get(name) ?? -1];
+      if (entry === undefined) throw new ConversionError("settings", `${label} has no column ${excerpt(name)}`);
       return entry;
-    }) ?? stored;
+    };
+    return names?.map(named) ?? stored;
+  }
   return {
-    rows,
-    columns: stored.map(({ column }) => column),
-    sources,
-    settings,
-    skippedLines,
-    read: (start, end, names) => readColumns(choose(names), ...clamp(start, end, rows)),
+    read(start, end, names) {
+      const pieces = Array.from(partsWith(parts, ...clamp(start, end, rows)), ([part, from, to]) =>
+        readColumns(choose(part, names), from, to),
+      );
+      return (names ?? columns).map((_, at) => concatenated(pieces.map((piece) => required(piece[at], "a column"))));
+    },
     *batches({ start = 0, end = Infinity, names, bytes = BATCH_BYTES } = {}) {
-      const wanted = choose(names);
-      for (const [from, to] of rowRanges(wanted, ...clamp(start, end, rows), bytes)) {
-        yield { start: from, end: to, values: readColumns(wanted, from, to) };
+      for (const [part, first, last] of partsWith(parts, ...clamp(start, end, rows))) {
+        // Between two batches, reads of other rows may have closed the part's file. So each asks for it again.
+        for (let from = first; from < last; ) {
+          const wanted = choose(part, names);
+          for (const [, to] of rowRanges(wanted, from, last, bytes)) {
+            yield { start: part.firstRow + from, end: part.firstRow + to, values: readColumns(wanted, from, to) };
+            from = to;
+            if (choose(part, names)[0]?.node !== wanted[0]?.node) break;
+          }
+        }
       }
     },
-    close: () => file.close(),
-  };
+  } satisfies Partial<Table>;
 }
 
-/** A table, together with the details of its storage that the commands print. */
+/** What the commands print about one of a table's files. */
+export interface FileFacts extends Pick<Catalog, "format" | "rows" | "runId"> {
+  readonly location: string;
+  readonly bytes: number;
+}
+
+/** A table, together with the details of its storage. */
 export interface StoredTable {
   readonly table: Table;
-  readonly catalog: Catalog;
-  readonly fileBytes: number;
+  readonly parts: readonly TablePart[];
+  readonly files: readonly FileFacts[];
 }
 
-/** @param name what messages call the file, such as the URL that `path` is a copy of. */
-export async function openStoredTable(path: string, name: string): Promise<StoredTable> {
-  const file = new Hdf5File(path, name);
+export async function openStoredTable(
+  given: string | readonly string[],
+  { signal, ...settings }: OpenOptions = {},
+): Promise<StoredTable> {
+  const locations = typeof given === "string" ? [given] : given;
+  if (locations.length === 0) throw new ConversionError("settings", "the list of files is empty");
+  const [scratch, open] = [new Scratch(tmpdir()), new OpenFiles()];
+  function close(): void {
+    open.close();
+    scratch.clear();
+  }
   try {
-    const catalog = await file.opening(() => readCatalog(file));
-    return { table: tableOf(file, catalog), catalog, fileBytes: file.size };
+    const checked = parseSettings(settings);
+    const [surveyed, files, sources]: [SurveyedFile[], FileFacts[], TableSource[]] = [[], [], []];
+    const kinds = new Map<string, ReadonlyMap<string, Column>>();
+    let [rows, firstSettings]: [number, Settings | undefined] = [0, undefined];
+    for (const found of await findOutputs(locations, scratch, signal)) {
+      const { catalog, file } = await open.add(found);
+      const key = JSON.stringify(catalog.columns);
+      const columns = kinds.get(key) ?? new Map(catalog.columns.map((column) => [column.name, column]));
+      kinds.set(key, columns);
+      surveyed.push({ ...found, rows: catalog.rows, columns, catalog: () => open.catalogOf(found) });
+      const { format, runId } = catalog;
+      files.push({ location: found.location, bytes: file.size, rows: catalog.rows, format, ...(runId && { runId }) });
+      for (const source of catalog.sources) sources.push({ ...source, firstRow: rows + source.firstRow });
+      rows += catalog.rows;
+      firstSettings ??= catalog.settings;
+    }
+    signal?.throwIfAborted();
+    // Files that stay open can be read without their names, and then not even a killed process leaves copies behind.
+    if (files.length <= MAX_OPEN_FILES) scratch.clear();
+    const { columns, parts, warnings } = joinFiles(surveyed, checked);
+    const table: Table = {
+      ...{ rows, columns, sources, settings: firstSettings ?? {}, warnings, close },
+      skippedLines: () => surveyed.flatMap(({ catalog }) => catalog().skippedLines()),
+      ...readersOf(printable(locations.join(", ")), columns, parts, rows),
+    };
+    return { table, parts, files };
   } catch (error) {
-    file.close();
+    close();
     throw error;
   }
 }
 
-/** Opens a file that tsv2h5 wrote. Any other file, or a damaged one, is a ConversionError that says which. */
-export async function openTable(path: string): Promise<Table> {
-  return (await openStoredTable(path, path)).table;
+/**
+ * Opens a file that tsv2h5 wrote, a folder of them, or a list of these, by path or `s3://` URL. Any other file, or a
+ * damaged one, is a ConversionError that says which.
+ */
+export async function openTable(given: string | readonly string[], options: OpenOptions = {}): Promise<Table> {
+  return (await openStoredTable(given, options)).table;
 }

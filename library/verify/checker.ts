@@ -6,7 +6,7 @@ import { missing, required } from "../../core/job/required.ts";
 import { counted, excerpt } from "../../core/job/text.ts";
 import type { ColumnFacts, DateOrder, RowError } from "../../core/parsing.ts";
 import type { StoredColumn } from "../reader/catalog.ts";
-import { rowRanges, type StoredTable } from "../reader/table.ts";
+import { type OutputFile, rowRanges } from "../reader/file.ts";
 import { ColumnCheck } from "./compare.ts";
 import { Skimmer } from "./skim.ts";
 import type { Piece } from "./source/pieces.ts";
@@ -81,7 +81,7 @@ export class TableChecker implements Checker {
   private readonly restoresNuls: boolean;
   private current: { task: Task; source: SourceRows; checks: readonly CheckedColumn[] } | undefined;
 
-  constructor({ catalog }: StoredTable) {
+  constructor({ catalog }: OutputFile) {
     this.columns = catalog.stored;
     this.restoresNuls = catalog.restoresNuls;
   }

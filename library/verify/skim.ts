@@ -4,7 +4,7 @@
 import { TYPES, type TypeDefinition } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
 import { MEASURED, ROUNDED } from "../../core/parsing.ts";
-import type { TextCells } from "../reader/table.ts";
+import type { TextCells } from "../../core/reading.ts";
 import type { ColumnCheck } from "./compare.ts";
 import type { SourceRows } from "./source/rows.ts";
 import type { StoredNumbers, StoredRows } from "./stored.ts";

@@ -2,8 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { type ColumnType, TYPES } from "../../core/job/column-types.ts";
 import { missing, required } from "../../core/job/required.ts";
-import type { NodeReader } from "../../core/reading.ts";
-import type { NumberCells, TextCells } from "../reader/table.ts";
+import type { NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
 
 /** One whole row after another, each of `width` values. */
 export interface StoredNumbers {

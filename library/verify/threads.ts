@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import { MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
-import type { StoredTable } from "../reader/table.ts";
+import type { OutputFile } from "../reader/file.ts";
 import { type Thread, workerThread } from "../threads/worker-thread.ts";
 import { type Checker, type Comparison, type Placement, type Split, TableChecker, type Task } from "./checker.ts";
 import type { Piece } from "./source/pieces.ts";
@@ -33,8 +33,8 @@ const checkerOn = (thread: Thread<Request, Result>): Checker => ({
   compare: async (placement) => required((await thread.run({ placement })).comparison, "a comparison"),
 });
 
-function threadsWorthStarting({ table, fileBytes }: StoredTable): number {
-  const bytes = Math.max(fileBytes, table.rows * table.columns.length * CELL_BYTES);
+function threadsWorthStarting({ catalog, file }: OutputFile): number {
+  const bytes = Math.max(file.size, catalog.rows * catalog.columns.length * CELL_BYTES);
   const count = Math.min(availableParallelism(), Math.floor(bytes / BYTES_WORTH_STARTING));
   return count > 1 ? count : 0;
 }
@@ -49,7 +49,7 @@ export class Threads {
   }
 
   /** Returns once `path` is no longer needed. */
-  async open(stored: StoredTable, path: string, name: string): Promise<Checker[]> {
+  async open(stored: OutputFile, path: string, name: string): Promise<Checker[]> {
     const count = this.count ?? threadsWorthStarting(stored);
     if (count === 0) return [new TableChecker(stored)];
     while (this.started.length < count) this.started.push(workerThread(this.started.length, "verify-worker", LIMITS));

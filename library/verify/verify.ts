@@ -6,6 +6,7 @@ import { parseSettings } from "../../core/job/check-settings.ts";
 import { diagnosticOf } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { KiB, LISTED_NAMES, MiB } from "../../core/job/limits.ts";
+import { parseS3Url } from "../../core/job/names.ts";
 import { required } from "../../core/job/required.ts";
 import { type Settings, settingsSchema } from "../../core/job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
@@ -28,8 +29,9 @@ import { describeDialect } from "../describe-dialect.ts";
 import { closeArchives, describeSource, type FoundInput, findInputs } from "../inputs/find.ts";
 import type { OpenInput } from "../inputs/locations.ts";
 import { engineInput, withInputs } from "../inputs/open.ts";
-import { type OpenOptions, withTable } from "../reader/open.ts";
-import type { StoredTable, Table, TableSource } from "../reader/table.ts";
+import type { Catalog, TableSource } from "../reader/catalog.ts";
+import { type OutputFile, openOutputFile } from "../reader/file.ts";
+import { findOutput } from "../reader/find.ts";
 import { Scratch } from "../scratch.ts";
 import type { Checker, Task } from "./checker.ts";
 import { compareText } from "./compare-text.ts";
@@ -42,7 +44,9 @@ const CHUNK_BYTES = 256 * KiB;
 const USUAL_PIECE_BYTES = 960 * KiB;
 const MAX_PIECE_BYTES = 8 * MiB;
 
-export interface VerifyOptions extends Pick<OpenOptions, "runDownload"> {
+export interface VerifyOptions {
+  /** Runs the download of an `s3://` output, and gives it a signal that cancels it. By default nothing cancels it. */
+  readonly runDownload?: (<T>(download: (signal?: AbortSignal) => Promise<T>) => Promise<T>) | undefined;
   /** Called for each way in which the stored numbers say less than the source's cells. */
   readonly onWarning?: ((warning: string) => void) | undefined;
   /** The caller stops them. */
@@ -86,7 +90,7 @@ async function sniffAsRecorded(
 }
 
 /** Returns the source's columns in the output's order, or throws if they are not the output's. */
-function matchColumns(table: Table, heading: Heading, settings: Settings): Column[] {
+function matchColumns(table: Catalog, heading: Heading, settings: Settings): Column[] {
   const columns = chooseColumns(heading, settings);
   if (columns.length !== table.columns.length) {
     throw new ConversionError(
@@ -113,14 +117,14 @@ function matchColumns(table: Table, heading: Heading, settings: Settings): Colum
 }
 
 /** Each dataset is read anew for each piece, so a table with very many has larger pieces. */
-function pieceBytesFor({ columns }: Table): number {
+function pieceBytesFor({ columns }: Catalog): number {
   const bytes = columns.reduce((sum, { matrix }) => sum + (matrix === undefined ? 2 * KiB : 48), 0);
   return Math.min(MAX_PIECE_BYTES, Math.max(USUAL_PIECE_BYTES, bytes));
 }
 
 /** What the comparisons of one output's sources share. */
 interface Shared {
-  readonly table: Table;
+  readonly table: Catalog;
   readonly checkers: readonly Checker[];
   readonly findings: Findings;
   readonly pieceBytes: number;
@@ -134,7 +138,7 @@ interface Reread {
   readonly sniffed: Sniffed;
 }
 
-async function reread(table: Table, source: TableSource, input: OpenInput): Promise<Reread[]> {
+async function reread(table: Catalog, source: TableSource, input: OpenInput): Promise<Reread[]> {
   const settings = pinned(table.settings, source);
   const readHead = headOf(engineInput(input));
   if (source.rows === 0 && (await isEmptyFile(readHead))) return [];
@@ -202,7 +206,7 @@ function takenOnTrust({ dialect }: TableSource): string {
   return `${opening}; ${describeDialect(dialect)}`;
 }
 
-function checkCounts({ sources, rows }: Table, inputs: number, output: string): void {
+function checkCounts({ sources, rows }: Catalog, inputs: number, output: string): void {
   if (sources.length !== inputs) {
     const names = listed(
       sources.map(({ name }) => name),
@@ -227,16 +231,26 @@ function checkCounts({ sources, rows }: Table, inputs: number, output: string): 
  */
 export async function verifyOutput(
   output: string,
-  find: (table: Table) => Promise<readonly FoundInput[]>,
+  find: (table: Catalog) => Promise<readonly FoundInput[]>,
   { threads, pieceBytes, runDownload, onWarning }: VerifyOptions,
 ): Promise<string> {
   const scratch = new Scratch(tmpdir());
   let verdict = "";
   let checkers: readonly Checker[] = [];
-  const share = async (stored: StoredTable, path: string): Promise<void> => {
-    checkers = await threads.open(stored, path, output);
+  let opened: OutputFile | undefined;
+  const open = async (signal?: AbortSignal): Promise<Catalog> => {
+    const copies = new Scratch(tmpdir());
+    try {
+      const { path } = await findOutput(output, copies, signal);
+      opened = await openOutputFile(path, output);
+      checkers = await threads.open(opened, path, output);
+      signal?.throwIfAborted();
+      return opened.catalog;
+    } finally {
+      copies.clear();
+    }
   };
-  const compareTable = async ({ table }: StoredTable): Promise<void> => {
+  const compareTable = async (table: Catalog): Promise<void> => {
     const { sources, rows, columns, settings } = table;
     const shared = { table, checkers, findings: new Findings(), pieceBytes: pieceBytes ?? pieceBytesFor(table) };
     const found = await find(table);
@@ -258,7 +272,8 @@ export async function verifyOutput(
     const readings = new Set(sources.map(takenOnTrust));
     verdict += `\ntaken on trust from the conversion: ${printable([...readings].join(". In other inputs, "))}`;
   };
-  await withTable(output, compareTable, { share, runDownload }).finally(() => {
+  await (runDownload && parseS3Url(output) ? runDownload(open) : open()).then(compareTable).finally(() => {
+    opened?.file.close();
     scratch.clear();
     return threads.close();
   });
@@ -276,7 +291,7 @@ export async function verify(
   { member, threads = new Threads(0), ...options }: Pick<Settings, "member"> & Partial<VerifyOptions> = {},
 ): Promise<string> {
   let found: readonly FoundInput[] = [];
-  const find = async ({ sources, settings }: Table): Promise<readonly FoundInput[]> => {
+  const find = async ({ sources, settings }: Catalog): Promise<readonly FoundInput[]> => {
     const isMerge = sources.length > 1;
     found = await findInputs(locations, { ...settings, ...(member && { member }) }, { isMerge });
     const named = found.filter(({ name }) => name === sources[0]?.name);

@@ -1,19 +1,19 @@
 import { parentPort } from "node:worker_threads";
 import { failureOf } from "../../core/job/errors.ts";
 import { required } from "../../core/job/required.ts";
-import { openStoredTable, type StoredTable } from "../reader/table.ts";
+import { type OutputFile, openOutputFile } from "../reader/file.ts";
 import type { Answer } from "../threads/worker-thread.ts";
 import { TableChecker } from "./checker.ts";
 import type { Request, Result } from "./threads.ts";
 
-let open: { readonly stored: StoredTable; readonly checker: TableChecker } | undefined;
+let open: { readonly stored: OutputFile; readonly checker: TableChecker } | undefined;
 
 async function perform(request: Request): Promise<Result> {
   if ("path" in request) {
-    const stored = await openStoredTable(request.path, request.name);
+    const stored = await openOutputFile(request.path, request.name);
     open = { stored, checker: new TableChecker(stored) };
   } else if ("close" in request) {
-    open?.stored.table.close();
+    open?.stored.file.close();
     open = undefined;
   } else {
     const { checker } = required(open, "an open output");

@@ -41,6 +41,8 @@ export const paddedTo8 = (length: number): number => Math.ceil(length / 8) * 8;
 
 export class FileBytes {
   readonly size: number;
+  /** Differs if the file has been replaced or written to. */
+  readonly version: string;
   /** The file's name in messages. */
   readonly label: string;
   private descriptor: number | undefined;
@@ -52,6 +54,7 @@ export class FileBytes {
       const status = fstatSync(this.descriptor);
       if (!status.isFile()) throw new ConversionError("input", `${this.label} is not a file`);
       this.size = status.size;
+      this.version = `${status.ino} ${status.size} ${status.mtimeMs}`;
     } catch (error) {
       this.close();
       const failure = OPEN_FAILURES[codeOf(error) ?? ""];

@@ -62,6 +62,11 @@ export class Hdf5File extends FileBytes {
     }
   }
 
+  /** Whether h5wasm reads some of its datasets. */
+  get needsLibrary(): boolean {
+    return this.library !== undefined;
+  }
+
   /** Call this within `opening`. */
   objectAt(path: string): StoredObject {
     return this.parsing(`the header of ${path}`, () => {

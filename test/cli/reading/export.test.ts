@@ -86,9 +86,10 @@ test("any small table of awkward cells converts back", async () => {
     fc.asyncProperty(table, async (rows) => {
       const header = ["p", "q", "r"].slice(0, rows[0]?.length);
       const output = await convert([header, ...rows].map((row) => `${row.join("\t")}\n`).join(""), ...flags);
-      const { table: opened, catalog } = await openStoredTable(output, output);
+      const stored = await openStoredTable(output);
+      const opened = stored.table;
       const watcher = new RoundTrip(opened.columns, "-");
-      const tsv = Buffer.concat([...tsvOf(catalog, watcher)]);
+      const tsv = Buffer.concat([...tsvOf(stored, watcher)]);
       opened.close();
       expect(await cellsOf(await convert(tsv, ...(await watcher.flags())))).toEqual(await cellsOf(output));
     }),

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { arrange } from "../../../core/engine/layout/datasets.ts";
 import { convert } from "../../../library/convert/convert.ts";
-import { openStoredTable } from "../../../library/reader/table.ts";
+import { openOutputFile } from "../../../library/reader/file.ts";
 import { verify } from "../../../library/verify/verify.ts";
 import { cellsOf, runCli, workshop } from "../../support/outputs.ts";
 
@@ -20,8 +20,8 @@ async function converted(columns: Record<string, readonly unknown[]>, settings =
   writeFileSync(input, pack(lines.map((cells) => `${cells.join("\t")}\n`).join("")));
   const report = await convert(input, { header: true, ...settings, output });
   await verify([input], output);
-  const { table, catalog } = await openStoredTable(output, output);
-  table.close();
+  const { file, catalog } = await openOutputFile(output, output);
+  file.close();
   const types = Object.fromEntries(report.columns.slice(1).map(({ name, type }) => [name, type]));
   const encodings = Object.fromEntries(catalog.stored.map(({ column, node }) => [column.name, node.encoding]));
   const { row: _, ...cells } = await cellsOf(output);

@@ -65,13 +65,13 @@ function noteMemory() {
 /** Returns what each way of reading came to: `read`, `refused`, or the error that it should not have thrown. */
 async function outcomesOf(path: string): Promise<string[]> {
   const outcomeOf = (error) => (error instanceof ConversionError ? "refused" : String(error?.stack ?? error));
-  const stored = await openStoredTable(path, path).catch(outcomeOf).finally(noteMemory);
+  const stored = await openStoredTable(path).catch(outcomeOf).finally(noteMemory);
   if (typeof stored === "string") return [stored];
-  const { table, catalog } = stored;
+  const { table } = stored;
   const ways = [
     () => describe(path, stored) + describeAsJson(path, stored),
     () => alignedPreview(table, 10, 80),
-    () => [...tsvOf(catalog, new RoundTrip(table.columns, "-"))],
+    () => [...tsvOf(stored, new RoundTrip(table.columns, "-"))],
     () => table.read(0, table.rows),
     () => [...table.batches({ start: 1, bytes: 30_000 })],
   ];

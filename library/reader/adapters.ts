@@ -1,0 +1,97 @@
+// Nodes that give a file's rows in the table's type: a stored column in a wider one, and one cell for every row.
+import { type ColumnType, isFloat, isText, type NumberArray, TYPES } from "../../core/job/column-types.ts";
+import { missing } from "../../core/job/required.ts";
+import { BOOLEAN, GAP, readCell, type ValueRules } from "../../core/parsing.ts";
+import type { Cells, ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
+import { numbersOf, stringsOf, valuesOf } from "../../core/reading.ts";
+
+/** Undefined for a gap. */
+export type Constant = string | number | bigint | undefined;
+/** Makes the error for a cell that the table's type cannot hold. */
+export type Refuse = (cell: string) => Error;
+
+const isWrittenAsText = (type: ColumnType): boolean => isText(type) || TYPES[type].kind === "time";
+const isBig = (values: NumberArray): values is BigInt64Array | BigUint64Array =>
+  values instanceof BigInt64Array || values instanceof BigUint64Array;
+
+function repeatedText(cell: string, rows: number): TextCells {
+  const bytes = Buffer.from(cell);
+  return { bytes, starts: new Uint32Array(rows), ends: new Uint32Array(rows).fill(bytes.length) };
+}
+
+/** @param cellAt gives undefined for a gap */
+function numberCells(
+  type: ColumnType,
+  rows: number,
+  cellAt: (row: number) => number | bigint | undefined,
+): NumberCells {
+  const values = numbersOf(type, new ArrayBuffer(rows * TYPES[type].bytes));
+  const gaps = TYPES[type].valueType && new Uint8Array(rows);
+  for (let row = 0; row < rows; row++) {
+    const cell = cellAt(row);
+    if (cell === undefined && gaps) gaps[row] = 1;
+    else if (isBig(values)) values[row] = BigInt(cell ?? missing("an integer"));
+    else values[row] = Number(cell);
+  }
+  return { values, ...(gaps && { gaps }) };
+}
+
+const valuesIn = (type: ColumnType, cells: Cells): ColumnValues =>
+  "bytes" in cells ? stringsOf(cells) : valuesOf(type, cells);
+
+export function constantNode(type: ColumnType, cell: Constant, rows: number): NodeReader {
+  const cells = (count: number): Cells =>
+    isWrittenAsText(type) || typeof cell === "string"
+      ? repeatedText(String(cell ?? ""), count)
+      : numberCells(type, count, () => cell);
+  return {
+    path: "",
+    type,
+    encoding: "array",
+    rows,
+    columns: 1,
+    cellBytes: typeof cell === "string" ? TYPES.text.bytes + cell.length : TYPES[type].bytes,
+    cells: (start, end, columns) => columns.map(() => cells(end - start)),
+    read: (start, end, columns) => columns.map(() => valuesIn(type, cells(end - start))),
+    storedSize: () => ({ bytes: 0, estimated: false }),
+  };
+}
+
+function fromText(cells: TextCells, type: ColumnType, rules: ValueRules, refuse: Refuse): Cells {
+  const values = stringsOf(cells).map((cell) => {
+    const { traits, float } = readCell(cell, rules);
+    if (traits === GAP) return undefined;
+    if (traits === BOOLEAN && TYPES[type].kind === "boolean") return float;
+    throw refuse(cell);
+  });
+  return isWrittenAsText(type)
+    ? repeatedText("", values.length)
+    : numberCells(type, values.length, (row) => values[row]);
+}
+
+function fromNumbers({ values, gaps }: NumberCells, type: ColumnType, refuse: Refuse): NumberCells {
+  const mayRound = isFloat(type) && isBig(values);
+  return numberCells(type, values.length, (row) => {
+    const cell = gaps?.[row] ? undefined : values[row];
+    if (mayRound && cell !== undefined && BigInt(Number(cell)) !== cell) throw refuse(String(cell));
+    return cell;
+  });
+}
+
+/** @param rules what the file's conversion took for gaps */
+export function nodeAs(
+  type: ColumnType,
+  node: NodeReader,
+  rules: ValueRules,
+  refuseIn: (column: number) => Refuse,
+): NodeReader {
+  if (node.type === type) return node;
+  if (TYPES[node.type].kind === TYPES[type].kind && isWrittenAsText(type)) return { ...node, type };
+  const { wholeRows: _, ...facts } = node;
+  const cells: NodeReader["cells"] = (start, end, columns) =>
+    node.cells(start, end, columns).map((own, at) => {
+      const refuse = refuseIn(columns[at] ?? missing("a column"));
+      return "bytes" in own ? fromText(own, type, rules, refuse) : fromNumbers(own, type, refuse);
+    });
+  return { ...facts, type, cells, read: (...range) => cells(...range).map((own) => valuesIn(type, own)) };
+}

@@ -1,0 +1,176 @@
+// Makes one table of several outputs, whose columns are matched by name.
+import { isFloat, isText, isWideInteger } from "../../core/job/column-types.ts";
+import { ConversionError } from "../../core/job/errors.ts";
+import { required } from "../../core/job/required.ts";
+import type { Settings } from "../../core/job/settings.ts";
+import { excerpt, listed, printable } from "../../core/job/text.ts";
+import { finder, valueRules } from "../../core/parsing.ts";
+import type { NodeReader } from "../../core/reading.ts";
+import { constantNode, nodeAs } from "./adapters.ts";
+import { type AddedColumn, partitionColumns, sourceColumn } from "./added-columns.ts";
+import type { Catalog, Column, StoredColumn } from "./catalog.ts";
+import { readCells } from "./file.ts";
+import type { FoundOutput } from "./find.ts";
+import { joinedType, withGaps } from "./joined-type.ts";
+
+/** These mean what they do in a merge. */
+export type JoinSettings = Pick<Settings, "select" | "partitions" | "sourceColumn">;
+
+/** What is remembered of a file while it is closed. */
+export interface SurveyedFile extends FoundOutput {
+  readonly rows: number;
+  /** Files that are alike share this. */
+  readonly columns: ReadonlyMap<string, Column>;
+  catalog(): Catalog;
+}
+
+/** One file's rows, with the columns of the whole table. */
+export interface TablePart {
+  readonly firstRow: number;
+  readonly rows: number;
+  /** They can be read until a few other parts have been asked for theirs. */
+  stored(): readonly StoredColumn[];
+}
+
+interface JoinedColumn {
+  readonly column: Column;
+  /** The last file that widened its type. */
+  readonly typedBy: string;
+  readonly added?: AddedColumn;
+}
+
+/** Whether a cell fits is found when it is read, and for this many rows of each file on opening. */
+const CHECKED_ROWS = 4096;
+
+function mismatch(first: string, second: string, difference: string): ConversionError {
+  return new ConversionError(
+    "input",
+    `${printable(first)} and ${printable(second)} cannot be one table: ${difference}`,
+  );
+}
+
+const TYPE_REMEDIES = "convert both with the same --type or --schema, or leave the column out with --select";
+
+/** Each file must share over half of the names of whichever is narrower, it or the first. */
+function checkNames(kinds: readonly SurveyedFile[]): void {
+  const first = required(kinds[0], "a file");
+  const onlyIn = (one: SurveyedFile, other: SurveyedFile): string[] =>
+    [...one.columns.keys()].filter((name) => !other.columns.has(name));
+  for (const other of kinds.slice(1)) {
+    const [ours, theirs] = [onlyIn(first, other), onlyIn(other, first)];
+    if (2 * (first.columns.size - ours.length) > Math.min(first.columns.size, other.columns.size)) continue;
+    const difference = `only the first has ${listed(ours)}, and only the second ${listed(theirs)}`;
+    throw mismatch(first.location, other.location, `${difference}; open them apart, or choose columns with --select`);
+  }
+}
+
+function joinedColumn(column: Column, kinds: readonly SurveyedFile[]): JoinedColumn {
+  const { name } = column;
+  const holders = kinds.filter(({ columns }) => columns.has(name));
+  let [type, typedBy] = [column.type, required(holders[0], "a file").location];
+  for (const { columns, location } of holders) {
+    const own = required(columns.get(name), "a column").type;
+    const joined = joinedType(type, own);
+    if (joined === undefined)
+      throw mismatch(typedBy, location, `${excerpt(name)} is ${type} in one and ${own} in the other; ${TYPE_REMEDIES}`);
+    if (joined !== type && !isText(own)) typedBy = location;
+    type = joined;
+  }
+  return { column: { ...column, type: holders.length < kinds.length ? withGaps(type) : type }, typedBy };
+}
+
+function joinedColumns(files: readonly SurveyedFile[], kinds: readonly SurveyedFile[], settings: JoinSettings) {
+  const union = new Map<string, Column>();
+  for (const { columns } of kinds) for (const [name, own] of columns) if (!union.has(name)) union.set(name, own);
+  const added = new Map([...partitionColumns(files, settings.partitions)].filter(([name]) => !union.has(name)));
+  const source = settings.sourceColumn;
+  if (source !== undefined && (union.has(source) || added.has(source)))
+    throw new ConversionError(
+      "input",
+      `--source-column ${excerpt(source)} is the name of another column; choose another`,
+    );
+  if (source !== undefined) added.set(source, sourceColumn(files));
+  for (const [name, { type }] of added) union.set(name, { name, type, sourcePosition: union.size + 1 });
+
+  const all = [...union.values()];
+  const find = settings.select && finder(all, []);
+  const selected = find && settings.select?.flatMap((each) => find(each, "--select").map((at) => all[at]));
+  const kept = selected ? new Set([...selected, ...all.filter(({ name }) => name === source)]) : all;
+  return Array.from(kept, (each): JoinedColumn => {
+    const column = required(each, "a column");
+    const cells = added.get(column.name);
+    return cells ? { column, typedBy: "", added: cells } : joinedColumn(column, kinds);
+  });
+}
+
+/** A file's columns, as those of the table. @param place which of the table's files it is */
+function adapted({ stored, settings, rows }: Catalog, location: string, place: number, all: readonly JoinedColumn[]) {
+  const own = new Map(stored.map((entry) => [entry.column.name, entry]));
+  const rules = valueRules(settings);
+  // The columns of a matrix that take one type stay one node, which is read once for them all.
+  const known = new Map<NodeReader, Map<string, NodeReader>>();
+  const refuseIn = (node: NodeReader) => (index: number) => (cell: string) => {
+    const { name } = required(stored.find((each) => each.node === node && each.index === index)?.column, "a column");
+    const { column, typedBy } = required(
+      all.find((each) => each.column.name === name),
+      "a column",
+    );
+    const difference = `${excerpt(name)} is ${column.type} in one, which cannot hold the other's ${excerpt(cell)}`;
+    return mismatch(typedBy, location, `${difference}; ${TYPE_REMEDIES}`);
+  };
+  return all.map(({ column, added }): StoredColumn => {
+    const { type, name } = column;
+    const entry = own.get(name);
+    if (entry === undefined) return { column, node: constantNode(type, added?.cells[place], rows), index: 0 };
+    if (entry.node.type === type) return { ...entry, column };
+    const byType = known.get(entry.node) ?? new Map<string, NodeReader>();
+    const node = byType.get(type) ?? nodeAs(type, entry.node, rules, refuseIn(entry.node));
+    known.set(entry.node, byType.set(type, node));
+    return { ...entry, column, node };
+  });
+}
+
+function missingColumnWarnings(columns: readonly JoinedColumn[], kinds: readonly SurveyedFile[]): string[] {
+  const lacker = (name: string): SurveyedFile | undefined => kinds.find((file) => !file.columns.has(name));
+  const names = columns.flatMap(({ column: { name }, added }) => (!added && lacker(name) ? [name] : []));
+  const example = names[0] && lacker(names[0]);
+  if (!example) return [];
+  const cause = `only some files have ${listed(names)}, so others, such as ${printable(example.location)}, have gaps there`;
+  return [`${cause}; give --select to choose the columns`];
+}
+
+/** Throws if the files cannot be one table. A file with no rows has no say, unless none has rows. */
+export function joinFiles(
+  surveyed: readonly SurveyedFile[],
+  settings: JoinSettings,
+): { columns: Column[]; parts: TablePart[]; warnings: string[] } {
+  const withRows = surveyed.filter(({ rows }) => rows > 0);
+  const files = withRows.length > 0 ? withRows : surveyed.slice(0, 1);
+  const seen = new Set<unknown>();
+  const kinds = files.filter(({ columns }) => seen.size < seen.add(columns).size);
+  if (!settings.select) checkNames(kinds);
+  const joined = joinedColumns(files, kinds, settings);
+
+  const adaptedFrom = new WeakMap<Catalog, readonly StoredColumn[]>();
+  let firstRow = 0;
+  const parts = files.map((file, place): TablePart => {
+    function stored(): readonly StoredColumn[] {
+      const catalog = file.catalog();
+      const columns = adaptedFrom.get(catalog) ?? adapted(catalog, file.location, place, joined);
+      adaptedFrom.set(catalog, columns);
+      return columns;
+    }
+    const mayNotFit = ({ name, type }: Column): boolean => {
+      const own = file.columns.get(name)?.type ?? type;
+      return isText(own) ? !isText(type) : isWideInteger(own) && isFloat(type);
+    };
+    if (kinds.length > 1 && joined.some(({ column }) => mayNotFit(column))) {
+      const doubtful = stored().filter(({ column }) => mayNotFit(column));
+      readCells(doubtful, 0, Math.min(file.rows, CHECKED_ROWS));
+    }
+    firstRow += file.rows;
+    return { firstRow: firstRow - file.rows, rows: file.rows, stored };
+  });
+  const warnings = settings.select ? [] : missingColumnWarnings(joined, kinds);
+  return { columns: joined.map(({ column }) => column), parts, warnings };
+}
