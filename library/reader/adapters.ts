@@ -59,9 +59,9 @@ export function constantNode(type: ColumnType, cell: Constant, rows: number): No
 
 function fromText(cells: TextCells, type: ColumnType, rules: ValueRules, refuse: Refuse): Cells {
   const values = stringsOf(cells).map((cell) => {
-    const { traits, float } = readCell(cell, rules);
+    const { traits, integer } = readCell(cell, rules);
     if (traits === GAP) return undefined;
-    if (traits === BOOLEAN && TYPES[type].kind === "boolean") return float;
+    if (traits === BOOLEAN && TYPES[type].kind === "boolean") return integer;
     throw refuse(cell);
   });
   return isWrittenAsText(type)

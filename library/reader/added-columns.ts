@@ -24,7 +24,7 @@ function typed(texts: readonly string[]): AddedColumn {
   const cells = texts.map((text): Constant => {
     const value = values.get(text);
     if (type === "text") return text;
-    return value?.traits === GAP ? undefined : type === "int64" ? value?.integer : value?.float;
+    return value?.traits === GAP ? undefined : type === "float64" ? value?.float : value?.integer;
   });
   return { type, cells };
 }

@@ -166,6 +166,7 @@ export async function openStoredTable(
   try {
     const checked = parseSettings(settings);
     const [surveyed, files, sources]: [SurveyedFile[], FileFacts[], TableSource[]] = [[], [], []];
+    const skipped: (() => SkippedLine[])[] = [];
     const kinds = new Map<string, ReadonlyMap<string, Column>>();
     let [rows, firstSettings]: [number, Settings | undefined] = [0, undefined];
     for (const found of await findOutputs(locations, scratch, signal)) {
@@ -177,6 +178,7 @@ export async function openStoredTable(
       const { format, runId } = catalog;
       files.push({ location: found.location, bytes: file.size, rows: catalog.rows, format, ...(runId && { runId }) });
       for (const source of catalog.sources) sources.push({ ...source, firstRow: rows + source.firstRow });
+      skipped.push(catalog.skippedLines);
       rows += catalog.rows;
       firstSettings ??= catalog.settings;
     }
@@ -186,7 +188,7 @@ export async function openStoredTable(
     const { columns, parts, warnings } = joinFiles(surveyed, checked);
     const table: Table = {
       ...{ rows, columns, sources, settings: firstSettings ?? {}, warnings, close },
-      skippedLines: () => surveyed.flatMap(({ catalog }) => catalog().skippedLines()),
+      skippedLines: () => skipped.flatMap((linesOfFile) => linesOfFile()),
       ...readersOf(printable(locations.join(", ")), columns, parts, rows),
     };
     return { table, parts, files };

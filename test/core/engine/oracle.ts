@@ -13,6 +13,7 @@ import { ConversionError } from "../../../core/job/errors.ts";
 import type { Settings } from "../../../core/job/settings.ts";
 import { bufferSource } from "../../../core/job/source.ts";
 import { chooseTypes } from "../../../core/schema/decide.ts";
+import { alignParts } from "../../../core/schema/heading.ts";
 import { chooseColumns } from "../../../core/schema/request.ts";
 import { type Converted, type Cutting, convertInMemory } from "./in-memory.ts";
 import { sourceRows } from "./source-rows.ts";
@@ -91,7 +92,7 @@ export async function expected(whole: Buffer, settings: Settings, corrections: C
   const deciding = all.find((row) => correctionOf(row) || stopsJob(row));
   if (deciding && correctionOf(deciding)) return readAgain(correctionOf(deciding), deciding.line);
 
-  const columns = chooseColumns(table, settings);
+  const columns = chooseColumns(alignParts([table], settings).heading, settings);
   const rows = [];
   for await (const batch of sourceRows([bytes], table, columns, settings)) rows.push(...batch);
 

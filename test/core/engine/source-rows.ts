@@ -38,10 +38,10 @@ export async function* sourceRows(
   function errorIn({ line, rowError }: Row, cells: readonly string[]): RowError | undefined {
     if (rowError) return { kind: rowError, line, text: cells.join(syntax.delimiter) };
     if (cells.length !== width) return { kind: "width", found: cells.length, line, text: cells.join(syntax.delimiter) };
-    for (const { position, requestedType = "text" } of typedColumns) {
+    for (const { name, position, requestedType = "text" } of typedColumns) {
       const cell = cells[position] ?? "";
       if (readCellAs(cell, requestedType, rules) === undefined)
-        return { kind: "type", line, text: cell, position, requestedType };
+        return { kind: "type", line, text: cell, name, position, requestedType };
     }
     return undefined;
   }

@@ -189,7 +189,7 @@ describe("a merge", () => {
   test("of different columns names both files", async () => {
     const { at } = folderWith({ "a.tsv": PARTS, "b.tsv": "part\tsize\npin\t1\n" });
     await expect(convert([at("a.tsv"), at("b.tsv")], { output: at("all.h5") })).rejects.toThrow(
-      /a\.tsv and b\.tsv cannot be merged: column 2/,
+      /\/a\.tsv and \/.*\/b\.tsv cannot be merged: only the first has “count”, and only the second “size”/,
     );
   });
 

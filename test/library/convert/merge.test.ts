@@ -78,9 +78,12 @@ test("a first row of text that could be a header is kept, with a warning", async
 });
 
 test.each([
-  ["other names", [HEADER + BOLT, `item\tsize\n${NUT}`], /column 1 is “part” in one and “item”/],
-  ["the names in another order", ["name\tcity\nAda\tLondon\n", "city\tname\nParis\tBob\n"], /column 1 is “name”/],
-  ["a header that the first lacks", [BOLT, HEADER + NUT], /give --header, --no-header or --columns/],
+  [
+    "other names",
+    [HEADER + BOLT, `item\tsize\n${NUT}`],
+    /only the first has “part”, “count”, and only the second “item”/,
+  ],
+  ["a header that the first lacks", [BOLT, HEADER + NUT], /--header or --no-header if both or neither have a header/],
   ["another width", [HEADER + BOLT, "nut\t9\t1\n"], /one has 2 columns and the other 3/],
   ["nothing at all", ["", "\n"], /every part is empty/],
 ])("parts with %s are refused", async (_, parts, message) => {

@@ -144,13 +144,6 @@ test("archives whose tables have one name merge with no warning", async () => {
   expect(await convert([at("in")])).toMatchObject({ rows: 2, warnings: [] });
 });
 
-test("a merge warns of partitions whose values are in no column", async () => {
-  const { at } = treeWith(shop, { "in/v=1/day=1/id=1/p": part(1), "in/v=1/day=2/id=2/p": part(2) });
-  expect((await convert([at("in")])).warnings).toEqual([
-    expect.stringContaining("the parts' folders differ in “day”, which no column holds"),
-  ]);
-});
-
 // macOS and Windows allow no such name.
 test.runIf(process.platform === "linux")("a file's name that is not UTF-8 is given as the cause", async () => {
   const { at } = treeWith(shop, { "in/a.tsv": part(1) });

@@ -150,7 +150,7 @@ describe("a file that cannot be read says why", () => {
     const [empty, text] = [path("empty.h5"), path("text.h5")];
     await Promise.all([writeFile(empty, ""), writeFile(text, SAMPLE_TSV)]);
     await expect(openTable(path("missing.h5"))).rejects.toMatchObject(refusal(/missing.h5 does not exist$/));
-    await expect(openTable("test")).rejects.toMatchObject(refusal(/^test is not a file$/));
+    await expect(openTable("test")).rejects.toMatchObject(refusal(/^test: it holds no output, named like a.h5/));
     for (const file of [empty, text])
       await expect(openTable(file)).rejects.toMatchObject(refusal(/is not an HDF5 file$/));
   });

@@ -99,7 +99,7 @@ test("wherever pieces end, they give the rows and the error of one pass by csv-p
             const contents = await source.read({ ...piece, bytes: text });
             for (let row = 0; row < contents.rows; row++) {
               refuse(source.typeErrorIn(row));
-              const cells = Array.from({ length: width }, (_, position) => source.text(row, position));
+              const cells = Array.from({ length: width }, (_, position) => source.text(row, { position }));
               rows.push({ line: line + source.rows.lineOf(row), cells });
             }
             refuse(contents.rowError);

@@ -65,9 +65,16 @@ it.each([
   ["a deletion from EventBridge", bridged({ key: "input/a.tsv" }, "Object Deleted")],
   ["a change of tags", notification({ key: "input/a.tsv" }, "s3:ObjectCreated:PutTagging")],
   ["another bucket", notification({ key: "input/a.tsv" }, "ObjectCreated:Put", "other")],
-  ...["output/a.h5", "input/x/", "input/.a.tsv", "input/x/_SUCCESS", "input/x/tsv2h5.json"].map(
-    (key): [string, unknown] => [key, notification({ key })],
-  ),
+  ...[
+    "output/a.h5",
+    "input/x/",
+    "input/.a.tsv",
+    "input/x/_SUCCESS",
+    "input/x/tsv2h5.json",
+    "input/_temporary/0/part-0.csv",
+    "input/a.csv.metadata",
+    "input/orders_manifest",
+  ].map((key): [string, unknown] => [key, notification({ key })]),
 ])("starts nothing for %s", async (_, event) => {
   expect(await uploads(event)).toEqual([]);
 });
