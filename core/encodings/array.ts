@@ -14,6 +14,7 @@ import { datasetOf, isDatasetOf, numberReader, sizeAlong, storedSizeOf, valueTyp
 
 const values: DatasetWriter = {
   chunkBytes: 64 * KiB,
+  isQueried: true,
   needsOnlyRowNumber: true,
   copier(dataset, memory, storage) {
     const column = firstColumnOf(dataset);

@@ -37,6 +37,7 @@ function dictionaryOf({ width, bytes }: Categories, memory: DictionaryMemory): D
 
 const codes: DatasetWriter = {
   chunkBytes: 64 * KiB,
+  isQueried: true,
   needsOnlyRowNumber: false,
   copier(dataset, memory) {
     const [column, dictionary] = [firstColumnOf(dataset), dictionaryOf(categoriesOf(dataset), memory.dictionaries)];

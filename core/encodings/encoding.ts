@@ -56,6 +56,8 @@ export interface DatasetWriter {
   readonly chunkBytes: number;
   /** Whether a row's elements can be written knowing only its number, before the whole file has been read. */
   readonly needsOnlyRowNumber: boolean;
+  /** Whether each element is one row's value, code or gap, which a query may compare. */
+  readonly isQueried?: boolean;
   /**
    * Only for a dataset with any number of items per row, such as bytes of text: counts a column's items in a row group.
    */

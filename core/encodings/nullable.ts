@@ -30,6 +30,7 @@ const firstValueOf = (group: RowGroup, column: number): number => startOf(group,
 /** A gap's value is 0, or false. */
 const values: DatasetWriter = {
   chunkBytes: 64 * KiB,
+  isQueried: true,
   needsOnlyRowNumber: true,
   copier(dataset, memory, storage) {
     const column = firstColumnOf(dataset);
@@ -42,6 +43,7 @@ const values: DatasetWriter = {
 
 const mask: DatasetWriter = {
   chunkBytes: 64 * KiB,
+  isQueried: true,
   needsOnlyRowNumber: true,
   copier(dataset, { bytes: target }, storage) {
     const column = firstColumnOf(dataset);

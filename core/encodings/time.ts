@@ -35,6 +35,7 @@ const GAP = -(2n ** 63n);
 
 const counts: DatasetWriter = {
   chunkBytes: 64 * KiB,
+  isQueried: true,
   needsOnlyRowNumber: false,
   copier(dataset, memory) {
     const column = firstColumnOf(dataset);

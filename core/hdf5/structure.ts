@@ -36,6 +36,8 @@ export interface Dataset extends Node {
   /** The deflate level, or 0. Elements of several bytes that are numbers are shuffled first. */
   readonly deflate: number;
   readonly isNeverShuffled?: boolean;
+  /** Whether queries compare its elements, so that it pays to store each chunk's bounds. See bounds.ts. */
+  readonly isQueried?: boolean;
   /** Whether the cells are stored in one block with no chunk index. Such a dataset cannot grow. */
   readonly isContiguous: boolean;
   /**

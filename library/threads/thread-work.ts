@@ -152,8 +152,8 @@ export async function perform(request: ThreadRequest, thread: number, signal?: A
       heapAddress: 0,
     });
     for (const [task, shards] of take(workspace, request.placeTasks)) {
-      for await (const { bytes, datasets, sizes } of placeChunks(request.layout, shards, open)) {
-        result.placed.push({ task, address: append(workspace, bytes), datasets, sizes });
+      for await (const { bytes, ...chunks } of placeChunks(request.layout, shards, open)) {
+        result.placed.push({ task, address: append(workspace, bytes), ...chunks });
       }
     }
   }

@@ -93,7 +93,9 @@ export function layOut(settled: Settled, findings: readonly Finding[], runId?: s
       ...(total(confirmed, "nuls") > 0 && { nul_symbol: plan.nulSymbol ?? NUL_SYMBOL }),
       ...(runId !== undefined && { run_id: runId }),
     },
-    nodes: nodes.map((node) => (isFed(node) ? chunked(node) : node)),
+    nodes: nodes.map((node) =>
+      isFed(node) ? { ...chunked(node), ...(writerOf(node.feed).isQueried && { isQueried: true }) } : node,
+    ),
     storage: plan.storage,
     matrices: plan.matrices,
     shards: confirmed.flatMap(({ table, range, report: { rows, heapBytes, cellBytes, text, nonZeros } }) =>

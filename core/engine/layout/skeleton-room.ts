@@ -1,5 +1,6 @@
 import { ENCODINGS, encodingOf } from "../../encodings/index.ts";
 import { KiB } from "../../job/limits.ts";
+import { gzipLevelOf } from "../../job/settings.ts";
 import type { Plan } from "../plan/plan.ts";
 import { headerLinesBytes } from "./header-lines.ts";
 import { skippedLinesAttribute } from "./skipped-lines.ts";
@@ -10,6 +11,8 @@ const SKELETON = {
   baseBytes: 16 * KiB,
   /** A name is stored in a link, in `column-order` and perhaps in an attribute. */
   copiesOfName: 3,
+  /** The attribute `chunk_bounds` of a column's datasets, of which a nullable column has two. Its text lies elsewhere. */
+  boundsBytes: 208,
   /** An entry of the attribute `sources`, apart from the input's name. */
   bytesPerSource: 400,
 };
@@ -24,9 +27,10 @@ export function skeletonRoom(plan: Plan): number {
     const { name, sourceName = "", requestedType = "number", compacts } = column;
     // A column whose type is still open may turn out to be text, or under `compact` a group of datasets.
     const largest = requestedType !== "number" ? requestedType : compacts ? "category" : "text";
-    const { skeletonBytes } =
-      plan.proposed[index]?.matrix !== undefined ? ENCODINGS.matrix : encodingOf(column, largest);
-    return sum + skeletonBytes + SKELETON.copiesOfName * Buffer.byteLength(name + sourceName);
+    const isInMatrix = plan.proposed[index]?.matrix !== undefined;
+    const { skeletonBytes } = isInMatrix ? ENCODINGS.matrix : encodingOf(column, largest);
+    const boundsBytes = gzipLevelOf(settings) > 0 && !isInMatrix ? SKELETON.boundsBytes : 0;
+    return sum + skeletonBytes + boundsBytes + SKELETON.copiesOfName * Buffer.byteLength(name + sourceName);
   }, 0);
   const attributes =
     Buffer.byteLength(JSON.stringify([settings, tables.map(({ name }) => name), skippedLinesAttribute(tables)])) +

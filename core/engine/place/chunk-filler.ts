@@ -2,6 +2,7 @@
 import { type DatasetWriter, type FedDataset, firstColumnOf } from "../../encodings/encoding.ts";
 import { writerOf } from "../../encodings/index.ts";
 import type { ChunkMemory, Copy, RowGroup } from "../../encodings/support/copying.ts";
+import { boundsLine, hasBounds } from "../../hdf5/bounds.ts";
 import { filterChunk } from "../../hdf5/filters.ts";
 import { paddingOf } from "../../hdf5/padding.ts";
 import { isShuffled, rowBytes } from "../../hdf5/structure.ts";
@@ -22,6 +23,7 @@ export interface ChunkBatch {
   readonly bytes: Buffer;
   readonly datasets: readonly number[];
   readonly sizes: readonly number[];
+  readonly bounds: readonly string[];
 }
 
 export const BATCH_BYTES = MiB;
@@ -109,7 +111,9 @@ export class ChunkFiller {
     if (this.from % this.chunkRows !== 0 && !this.isDone) return;
     const chunk = this.memory.bytes.subarray(this.area, this.area + this.chunkRows * this.rowBytes);
     if (used < chunk.length) chunk.fill(0, used).set(paddingOf(this.dataset), used);
-    batcher.add(this.index, filtered(chunk, this.dataset));
+    const stored = filtered(chunk, this.dataset);
+    batcher.add(this.index, stored);
+    if (hasBounds(this.dataset)) batcher.addBounds(boundsLine(this.dataset, chunk.subarray(0, used), stored));
   }
 }
 
@@ -125,6 +129,7 @@ export class Batcher {
   private buffer = Buffer.alloc(0);
   private datasets: number[] = [];
   private sizes: number[] = [];
+  private bounds: string[] = [];
 
   add(dataset: number, chunk: Uint8Array): void {
     if (this.size + chunk.length > this.buffer.length)
@@ -135,9 +140,14 @@ export class Batcher {
     this.sizes.push(chunk.length);
   }
 
+  addBounds(line: string): void {
+    this.bounds.push(line);
+  }
+
   take(): ChunkBatch {
-    const batch = { bytes: this.buffer.subarray(0, this.size), datasets: this.datasets, sizes: this.sizes };
-    [this.size, this.datasets, this.sizes] = [0, [], []];
-    return batch;
+    const { datasets, sizes, bounds } = this;
+    const bytes = this.buffer.subarray(0, this.size);
+    [this.size, this.datasets, this.sizes, this.bounds] = [0, [], [], []];
+    return { bytes, datasets, sizes, bounds };
   }
 }

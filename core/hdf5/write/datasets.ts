@@ -1,5 +1,6 @@
 // Writes a dataset's object header. object-header.ts shows its form, and that of the layout message.
 import { TYPES } from "../../job/column-types.ts";
+import { BOUNDS_ATTRIBUTE, hasBounds } from "../bounds.ts";
 import { CHUNKED, CONTIGUOUS, LAYOUT, MESSAGE_TYPE } from "../object-header.ts";
 import { type Attributes, type Dataset, isShuffled, type Names, rowBytes } from "../structure.ts";
 import { attributeMessage, dataspace } from "./attributes.ts";
@@ -76,15 +77,20 @@ function writeHeader(
   return { header, layout };
 }
 
-/**
- * Writes a dataset with its shape and no cells. `cellsField` is the offset of the field that must later receive the
- * address of the cells or of their chunk index.
- */
+/** The offsets of the fields of a dataset's header that can be filled in only once its chunks are written. */
+export interface OpenFields {
+  /** For the address of the cells, or of their chunk index. */
+  readonly cells: number;
+  /** For the reference to the text of its bounds, if it has them. */
+  readonly bounds?: number;
+}
+
+/** Writes a dataset with its shape and no cells. */
 export function writeDataset(
   file: ByteWriter,
   heap: TextHeap,
   dataset: Dataset,
-): { header: number; cellsField: number } {
+): { header: number; fields: OpenFields } {
   const { rows, columns, chunkRows, elementBytes, isContiguous } = dataset;
   const across = columns === undefined ? [] : [columns];
   const description: Message[] = [
@@ -99,8 +105,12 @@ export function writeDataset(
         : chunkedLayout([chunkRows, ...across, elementBytes]),
     ],
   ];
-  const { header, layout } = writeHeader(file, heap, description, dataset.attributes);
-  return { header, cellsField: layout + (isContiguous ? LAYOUT.address : LAYOUT.index) };
+  const isBounded = hasBounds(dataset);
+  const attributes = { ...dataset.attributes, ...(isBounded && { [BOUNDS_ATTRIBUTE]: "" }) };
+  const { header, layout } = writeHeader(file, heap, description, attributes);
+  const cells = layout + (isContiguous ? LAYOUT.address : LAYOUT.index);
+  // The last attribute's reference ends the header.
+  return { header, fields: { cells, ...(isBounded && { bounds: file.length - TYPES.text.bytes }) } };
 }
 
 /** Writes a small dataset of text, whole, and returns its header's address. */

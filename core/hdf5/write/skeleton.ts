@@ -3,15 +3,15 @@ import { setImmediate } from "node:timers/promises";
 import { required } from "../../job/required.ts";
 import { isDataset, type Names, type Node, type Structure } from "../structure.ts";
 import { ByteWriter } from "./byte-writer.ts";
-import { writeDataset, writeNames } from "./datasets.ts";
+import { type OpenFields, writeDataset, writeNames } from "./datasets.ts";
 import { type Link, writeGroup } from "./groups.ts";
 import { TextHeap } from "./text-heap.ts";
 
 export interface Skeleton {
   /** The start of an HDF5 file, whose datasets have their shapes but no chunks. */
   readonly bytes: Buffer;
-  /** For each dataset in the structure's order, where the address of its cells or of their index must be written. */
-  readonly cellsFields: readonly number[];
+  /** For each dataset, in the structure's order. */
+  readonly openFields: readonly OpenFields[];
 }
 
 export const SUPERBLOCK = { endOfFile: 40, bytes: 96 } as const;
@@ -41,15 +41,15 @@ export async function buildSkeleton({ attributes, nodes }: Structure, signal?: A
   const file = new ByteWriter().zeros(SUPERBLOCK.bytes);
   const heap = new TextHeap(file);
   const children = new Map<string, Node[]>([["", []]]);
-  const cellsFields: number[] = [];
+  const openFields: OpenFields[] = [];
   const headers = new Map<Node, number>();
   for (const [index, node] of nodes.entries()) {
     if (signal && index % NODES_AT_A_TIME === NODES_AT_A_TIME - 1) await setImmediate(undefined, { signal });
     required(children.get(parentOf(node)), `the group of ${node.path}`).push(node);
     if (isDataset(node)) {
-      const { header, cellsField } = writeDataset(file, heap, node);
+      const { header, fields } = writeDataset(file, heap, node);
       headers.set(node, header);
-      cellsFields.push(cellsField);
+      openFields.push(fields);
     } else if (isNames(node)) headers.set(node, writeNames(file, heap, node));
     else children.set(node.path, []);
   }
@@ -64,5 +64,5 @@ export async function buildSkeleton({ attributes, nodes }: Structure, signal?: A
   const root = writeTree({ path: "", attributes });
   const bytes = file.pad().written;
   bytes.set(superblock(root, bytes.length));
-  return { bytes, cellsFields };
+  return { bytes, openFields };
 }

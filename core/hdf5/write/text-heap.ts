@@ -1,4 +1,4 @@
-// The global heap that holds a skeleton's text. kernel/assembly/text.ts shows its collections, objects and references.
+// The global heap that holds the text of attributes and names. kernel/assembly/text.ts shows its collections, objects and references.
 import { writeU64 } from "../addresses.ts";
 import type { ByteWriter } from "./byte-writer.ts";
 
@@ -8,14 +8,17 @@ export const LEAST_COLLECTION = 4096;
 
 export class TextHeap {
   readonly #file: ByteWriter;
+  readonly #address: number;
   #collection = 0;
-  /** The addresses at which the current collection's free space starts and ends. */
+  /** The offsets at which the current collection's free space starts and ends. */
   #spare = 0;
   #end = 0;
   #objects = 0;
 
-  constructor(file: ByteWriter) {
+  /** @param address where the first byte of `file` will lie in the output */
+  constructor(file: ByteWriter, address = 0) {
     this.#file = file;
+    this.#address = address;
   }
 
   /**
@@ -33,7 +36,10 @@ export class TextHeap {
     this.#spare += size;
     // The free space is object 0, whose length includes its own header.
     writeU64(file, this.#spare + HEADER.size, this.#end - this.#spare);
-    target.u32(length).u64(this.#collection).u32(this.#objects);
+    target
+      .u32(length)
+      .u64(this.#address + this.#collection)
+      .u32(this.#objects);
   }
 
   #startCollection(objectBytes: number): void {

@@ -41,15 +41,18 @@ async function sendShare(work: WorkArea, assembly: PlaceRound, task: number, sen
   });
   const stream = new ChunkStream(sender, assembly.parts, share);
   const [datasets, sizes]: [(readonly number[])[], (readonly number[])[]] = [[], []];
+  const bounds: (readonly string[])[] = [];
   for await (const batch of batches) {
     await stream.write(batch.bytes);
     datasets.push(batch.datasets);
     sizes.push(batch.sizes);
+    bounds.push(batch.bounds);
   }
   const { kept, parts } = stream.end();
   return {
     datasets: datasets.flat(),
     sizes: sizes.flat(),
+    bounds: bounds.flat(),
     parts,
     kept: kept.length > 0 ? await work.put(`kept/${task}`, "bin", kept) : undefined,
     rejects: await writeRejects(work, assembly, task),

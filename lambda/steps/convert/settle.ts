@@ -109,7 +109,7 @@ async function assemble(
     layout: withPadding(layout, built.bytes.length),
     files,
     skeleton,
-    cellsFields: built.cellsFields,
+    openFields: built.openFields,
     ...shares,
   };
 }

@@ -25,13 +25,13 @@ export async function sendOuterParts(
   assembly: PlaceRound,
   placed: readonly Placed[],
 ): Promise<Part[]> {
-  const { parts: layout, skeleton, cellsFields } = assembly;
+  const { parts: layout, skeleton, openFields } = assembly;
   const where = arrange(
     layout,
     placed.map(({ kept, parts }) => ({ keptBytes: kept ? kept.size : 0, parts })),
   );
   const { head, index } = graft(
-    { bytes: await work.get(skeleton), cellsFields },
+    { bytes: await work.get(skeleton), openFields },
     datasetsOf(assembly.layout),
     placed.map((chunks, task) => ({
       ...chunks,

@@ -18,7 +18,15 @@
  * The records name blobs, which hold the large data: shards, the skeleton, kept chunks and pieces of the rejects file.
  */
 
-import type { Layout, PlaceTask, Plan, ShardFile, ShardReport } from "../../../core/engine/index.ts";
+import type {
+  Layout,
+  PlacedChunks,
+  PlaceTask,
+  Plan,
+  ShardFile,
+  ShardReport,
+  Skeleton,
+} from "../../../core/engine/index.ts";
 import type { BlockIndex, FileRange, RangeIndex } from "../../../core/input/bytes/block-index.ts";
 import type { Finding } from "../../../core/job/diagnostics.ts";
 import type { Failure } from "../../../core/job/errors.ts";
@@ -82,7 +90,7 @@ export interface PlaceRound {
   /** Each range's shard, or undefined if the range needed no file. */
   readonly files: readonly (StoredShard | undefined)[];
   readonly skeleton: Blob;
-  readonly cellsFields: readonly number[];
+  readonly openFields: Skeleton["openFields"];
   /** The shards that each place task handles. */
   readonly tasks: readonly PlaceTask[];
   readonly parts: PartLayout;
@@ -91,10 +99,7 @@ export interface PlaceRound {
 export type RunRound = IndexRound | ReadRound | PlaceRound;
 
 /** The result of one place task. */
-export interface Placed {
-  /** For each chunk, in the order written, its dataset and its size. */
-  readonly datasets: readonly number[];
-  readonly sizes: readonly number[];
+export interface Placed extends Omit<PlacedChunks, "address"> {
   readonly kept?: Blob;
   readonly parts: readonly Part[];
   readonly rejects?: Blob;
