@@ -37,6 +37,19 @@ export const readerCostsSchema = v.object({
 const outputBytes = v.object({ ours: v.number(), theirs: v.number() });
 const layout = { ...size, flags: v.optional(v.string()), outputBytes: v.number() };
 
+export const LOADED_SHAPES = ["journeys", "clicks", "text"] as const;
+/** Each round's seconds, for calls that are timed inside one process. */
+const seconds = { ours: v.array(v.number()), theirs: v.array(v.number()) };
+export const timedTaskSchema = v.object({ task: v.picklist(["pandas", "arrow", "duckdb", "polars"]), ...seconds });
+const loading = v.object({
+  shape: v.picklist(LOADED_SHAPES),
+  ...size,
+  tasks: v.array(timedTaskSchema),
+  scanPeakBytes: v.object({ tenth: v.number(), whole: v.number() }),
+  baseline: v.optional(v.object({ version: v.string(), rowSeconds: v.object(seconds), outputBytes })),
+});
+export type Loading = v.InferOutput<typeof loading>;
+
 const resultsSchema = v.partial(
   v.object({
     machine: v.object({ hardware: v.string(), software: v.string() }),
@@ -65,6 +78,7 @@ const resultsSchema = v.partial(
       shapes: v.record(v.picklist(CASES), v.object({ ...size, ...pairs.entries })),
       reads: v.optional(v.object({ ours: readCostsSchema, theirs: readCostsSchema })),
     }),
+    loading: v.array(loading),
     large: v.object({ ...size, outputBytes: v.number(), whole: run, tenth: run }),
     compact: v.record(v.picklist(ORDINARY_SHAPES), v.object({ ...size, ...pairs.entries, outputBytes })),
     sparse: v.object({

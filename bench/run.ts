@@ -7,6 +7,7 @@ import { PUBLISHED_RESULTS, publish } from "./publish.ts";
 import { loadResults, mergeResults, PEERS } from "./results.ts";
 import { baseline } from "./sections/baseline.ts";
 import { compact } from "./sections/compact.ts";
+import { loading } from "./sections/loading.ts";
 import type { Plan, Section } from "./sections/plan.ts";
 import { readingBack } from "./sections/reading-back.ts";
 import { reads } from "./sections/reads.ts";
@@ -27,6 +28,7 @@ const SECTIONS: Readonly<Record<string, Section>> = {
   sparse,
   reads,
   training,
+  loading,
   baseline,
 };
 

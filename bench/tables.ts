@@ -1,7 +1,7 @@
 // The results as Markdown, one block for each place in the docs that shows them.
 import { formatBytes } from "../core/job/text.ts";
 import { CASES, type Case, definitionOf } from "./cases.ts";
-import { type Pairs, PEERS, peakOf, type Results, type Run, ratioOf, ratiosOf, secondsOf } from "./results.ts";
+import { type Loading, median, type Pairs, PEERS, peakOf, type Results, type Run, ratioOf, ratiosOf, secondsOf } from "./results.ts";
 
 type Row = readonly string[];
 
@@ -237,6 +237,56 @@ function compact({ compact }: Results): string | undefined {
   );
 }
 
+const LOADING_TASKS = {
+  pandas: ["`to_pandas()`", "`read_parquet`"],
+  arrow: ["`to_arrow()`", "`read_table`"],
+  duckdb: ["The last day, from DuckDB", "DuckDB"],
+  polars: ["The last day, from polars", "DuckDB"],
+} as const;
+
+/** How many times as long ours took. */
+function oursOverTheirs({ ours, theirs }: Record<"ours" | "theirs", readonly number[]>): string {
+  const asRuns = (rounds: readonly number[]) => rounds.map((seconds) => ({ seconds, peakBytes: 0 }));
+  return spread({ ours: asRuns(theirs), theirs: asRuns(ours) });
+}
+
+function loading({ loading }: Results): string | undefined {
+  if (loading === undefined) return undefined;
+  const nameOf = ({ shape, bytes }: Pick<Loading, "shape" | "bytes">) => `\`${shape}\`, ${formatBytes(bytes)}`;
+  const milliseconds = (rounds: readonly number[]) => `${figure(1000 * median(rounds))} ms`;
+  const speeds = table(
+    ["Input", "Task", "On Parquet", "tsv2h5's time", "Parquet's time", "tsv2h5's ÷ Parquet's"],
+    loading.flatMap((own) =>
+      own.tasks.map((timed) => [
+        nameOf(own),
+        ...LOADING_TASKS[timed.task],
+        milliseconds(timed.ours),
+        milliseconds(timed.theirs),
+        oursOverTheirs(timed),
+      ]),
+    ),
+    3,
+  );
+  const version = loading[0]?.baseline?.version;
+  const compared = version === undefined ? [] : ["Random row", `Its time ÷ ${version}'s`, `Output ÷ ${version}'s`];
+  const others = table(
+    ["Input", "A scan's peak memory", "For a tenth of the rows", ...compared],
+    loading.map(({ scanPeakBytes, baseline, ...input }) => [
+      nameOf(input),
+      formatBytes(scanPeakBytes.whole),
+      formatBytes(scanPeakBytes.tenth),
+      ...(baseline
+        ? [
+            `${figure(1e6 * median(baseline.rowSeconds.ours))} µs`,
+            oursOverTheirs(baseline.rowSeconds),
+            (baseline.outputBytes.ours / baseline.outputBytes.theirs).toFixed(4),
+          ]
+        : []),
+    ]),
+  );
+  return `${speeds}\n\n${others}`;
+}
+
 function sparse({ sparse }: Results): string | undefined {
   if (sparse === undefined) return undefined;
   const { rows, bytes, ours, theirs, outputBytes } = sparse;
@@ -297,6 +347,7 @@ const BLOCKS = {
   compact,
   sparse,
   training,
+  loading,
   baseline,
   large,
 };

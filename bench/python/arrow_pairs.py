@@ -32,15 +32,19 @@ class ArrowPairs:
         return {"input": inputs[row].as_py(), "labels": labels[row].as_py()}
 
 
-def write(source: str, first: str, *others: str) -> None:
+def read_pairs(source: str) -> pa.Table:
     from pyarrow import csv
 
-    table = csv.read_csv(
+    return csv.read_csv(
         source,
         csv.ReadOptions(column_names=NAMES),
         csv.ParseOptions(delimiter="\t", quote_char=False),
         csv.ConvertOptions(column_types=dict.fromkeys(NAMES, pa.string())),
     )
+
+
+def write(source: str, first: str, *others: str) -> None:
+    table = read_pairs(source)
     with pa.ipc.new_file(first, table.schema) as file:
         file.write_batch(pa.concat_batches(table.to_batches()))
     for other in others:

@@ -102,7 +102,10 @@ def _listed(cells):
 def read_with_h5py(path):
     """Every member of `column-order`, in order: a list of text, or an array."""
     with h5py.File(path, "r") as file:
-        return [_cells(file[name]) for name in file.attrs["column-order"]]
+        columns, symbol = [_cells(file[name]) for name in file.attrs["column-order"]], file.attrs.get("nul_symbol")
+    if symbol is None:
+        return columns
+    return [[cell.replace(symbol, "\0") for cell in own] if isinstance(own, list) else own for own in columns]
 
 
 def _cells(member):

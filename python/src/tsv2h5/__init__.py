@@ -6,9 +6,18 @@
 """
 
 from .batches import Batches
-from .errors import DamagedFileError, FormatError, MissingColumnsWarning
+from .errors import DamagedFileError, FormatError, MissingColumnsWarning, SlowReadWarning
 from .skipped_lines import SkippedLine
 from .table import Table
 from .table import open_table as open
 
-__all__ = ["Batches", "DamagedFileError", "FormatError", "MissingColumnsWarning", "SkippedLine", "Table", "open"]
+__all__ = [
+    "Batches",
+    "DamagedFileError",
+    "FormatError",
+    "MissingColumnsWarning",
+    "SkippedLine",
+    "SlowReadWarning",
+    "Table",
+    "open",
+]

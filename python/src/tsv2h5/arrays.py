@@ -8,13 +8,18 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from .source import Integers, Source
+from .bounds import Bounds
+from .rows import Rows
+from .source import ByteRanges, Integers, Source
 
 Values = NDArray[np.generic]
 
 
 class Array(ABC):
     """A dataset of elements of one size. Callers keep within its rows, and own the arrays that they are given."""
+
+    # How many rows must be inflated to read one, or 0 if it is not compressed.
+    inflated_rows = 0
 
     def __init__(self, source: Source, dataset: h5py.Dataset, dtype: np.dtype[np.generic]) -> None:
         self.source = source
@@ -34,6 +39,18 @@ class Array(ABC):
 
     def read(self, start: int, stop: int) -> Values:
         return self.read_ranges(np.array([start], np.int64), np.array([stop], np.int64))
+
+    def at(self, rows: Rows) -> Values:
+        return self.read(rows.start, rows.stop) if isinstance(rows, range) else self.take(rows)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """Each chunk's, if the file has them. NaN and the least int64 count as gaps."""
+        return None
+
+    def byte_ranges(self, rows: range) -> ByteRanges:
+        """The parts of the file that hold these rows, as far as that is known."""
+        return np.empty(0, np.int64), np.empty(0, np.int64)
 
     def row_reader(self) -> Callable[[int], object]:
         """A function that gives one row: a NumPy scalar, or an array if the dataset has more dimensions."""

@@ -10,6 +10,7 @@ import h5py
 from .encodings import Column, columns_in
 from .errors import DamagedFileError, FormatError, too_new
 from .member import Member
+from .narrowing import undo_narrowing
 from .source import Source
 
 NEWEST_FORMAT = 2
@@ -53,7 +54,9 @@ def read_catalog(source: Source, names: Sequence[str] | None, *, is_direct: bool
                 raise source.damaged(f"{name!r} has {column.rows} rows, where the table has {rows}")
         if names is not None:
             columns = {name: columns[name] for name in names if name in columns}
-        return Catalog(rows, columns, json.loads(root.text_attribute("settings") or "{}").get("nulls", ()))
+        settings = json.loads(root.text_attribute("settings") or "{}")
+        columns = undo_narrowing(columns, settings, lambda: _source_positions(root))
+        return Catalog(rows, columns, settings.get("nulls", ()))
 
 
 @contextmanager
@@ -91,6 +94,15 @@ def _columns(root: Member, names: Sequence[str] | None) -> dict[str, Column]:
     for name in dict.fromkeys(wanted):
         columns.update(columns_in(root.child(paths[name]), name))
     return columns
+
+
+def _source_positions(root: Member) -> dict[str, int]:
+    """Each column's position in the source, from 1, by its name. A matrix gives its own columns."""
+    columns = _columns(replace(root, is_direct=False), None)
+    # An index that anndata needed, and that the source did not have.
+    columns.pop("_index", None)
+    names = [own for name, column in columns.items() for own in column.labels or [name]]
+    return dict(zip(names, root.node.attrs["source-columns"].tolist(), strict=False))
 
 
 def _member_paths(root: Member) -> dict[str, str]:

@@ -1,24 +1,17 @@
 """Reads a dataset's chunks without the HDF5 library, once h5py has said where they are."""
 
-import zlib
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import h5py
 import numpy as np
 
 from .arrays import Array, Values
-from .source import Bytes, Integers, Source
+from .source import ByteRanges, Bytes, Integers, Source
 
 SHUFFLE, DEFLATE = h5py.h5z.FILTER_SHUFFLE, h5py.h5z.FILTER_DEFLATE
 KNOWN_FILTERS = ((), (DEFLATE,), (SHUFFLE, DEFLATE))
-# Enough for rows that are read in order, where a cell may straddle two chunks.
-INFLATED_CHUNKS_KEPT = 2
-# A range of rows is read in pieces, many of which lie in one long chunk. All datasets share the chunks kept for this.
-SHARED_CHUNKS_KEPT = 128
-LARGEST_SHARED_CHUNK = 512 << 10
 
 
 @dataclass(frozen=True)
@@ -84,12 +77,17 @@ class ChunkedArray(Array):
         chunk, within = np.divmod(rows, self.chunks.rows_each)
         return self.source.gather(self.chunks.addresses[chunk] + within * self.row_bytes, counts * self.row_bytes)
 
+    def byte_ranges(self, rows: range) -> ByteRanges:
+        firsts, counts = cut_at_multiples(np.array([rows.start]), np.array([rows.stop]), self.chunks.rows_each)
+        chunk, within = np.divmod(firsts, self.chunks.rows_each)
+        return self.chunks.addresses[chunk] + within * self.row_bytes, counts * self.row_bytes
+
     def take(self, rows: Integers) -> Values:
         buffer, positions = self._gather(rows, 1)
         return rows_at_every_byte(buffer, self.dtype, self.row_shape)[positions]
 
     def read_ranges(self, starts: Integers, stops: Integers) -> Values:
-        run_starts, counts = _cut_at_multiples(starts, stops, self.chunks.rows_each)
+        run_starts, counts = cut_at_multiples(starts, stops, self.chunks.rows_each)
         buffer, positions = self._gather(run_starts, counts)
         view, ends = memoryview(buffer), positions + counts * self.row_bytes
         joined = bytearray().join([view[a:b] for a, b in zip(positions.tolist(), ends.tolist(), strict=True)])
@@ -124,59 +122,7 @@ class ChunkedArray(Array):
         return read_bytes
 
 
-class DeflatedArray(ChunkedArray):
-    """Chunks under gzip, which are inflated whole."""
-
-    def _gather(self, rows: Integers, counts: Integers | int) -> tuple[Bytes, Integers]:
-        chunk, within = np.divmod(rows, self.chunks.rows_each)
-        distinct, slot = np.unique(chunk, return_inverse=True)
-        is_shared = len(distinct) == 1 and self.chunks.rows_each * self.row_bytes <= LARGEST_SHARED_CHUNK
-        inflated = _shared_chunk(self, int(distinct[0])) if is_shared else self._inflate(distinct)
-        return inflated, (slot * self.chunks.rows_each + within) * self.row_bytes
-
-    def _inflate(self, chunks: Integers) -> bytes:
-        sizes = self.chunks.stored_bytes[chunks]
-        buffer, positions = self.source.gather(self.chunks.addresses[chunks], sizes)
-        return b"".join([self._unfilter(buffer[at : at + size]) for at, size in zip(positions, sizes, strict=True)])
-
-    def _unfilter(self, stored: bytes) -> bytes:
-        size, inflater = self.chunks.rows_each * self.row_bytes, zlib.decompressobj()
-        try:
-            inflated = inflater.decompress(stored, size + 1)
-        except zlib.error as error:
-            raise self.source.damaged(f"a compressed chunk of {self.path!r} is broken") from error
-        if len(inflated) != size or not inflater.eof:
-            raise self.source.damaged(f"a compressed chunk of {self.path!r} has the wrong length")
-        if SHUFFLE not in self.chunks.filters:
-            return inflated
-        return np.frombuffer(inflated, np.uint8).reshape(self.dtype.itemsize, -1).T.tobytes()
-
-    def row_reader(self) -> Callable[[int], object]:
-        read_bytes, dtype, shape = self.bytes_reader(), self.dtype, (1, *self.row_shape)
-        return lambda row: np.ndarray(shape, dtype, bytearray(read_bytes(row, row + 1)))[0]
-
-    def bytes_reader(self) -> Callable[[int, int], bytes]:
-        rows_each, row_bytes = self.chunks.rows_each, self.row_bytes
-
-        @lru_cache(INFLATED_CHUNKS_KEPT)
-        def inflated(chunk: int) -> bytes:
-            return self._inflate(np.array([chunk], np.int64))
-
-        def read_bytes(start: int, stop: int) -> bytes:
-            return b"".join(
-                inflated(first // rows_each)[max(0, start - first) * row_bytes : (stop - first) * row_bytes]
-                for first in range(start - start % rows_each, stop, rows_each)
-            )
-
-        return read_bytes
-
-
-@lru_cache(SHARED_CHUNKS_KEPT)
-def _shared_chunk(dataset: DeflatedArray, chunk: int) -> bytes:
-    return dataset._inflate(np.array([chunk], np.int64))
-
-
-def _cut_at_multiples(starts: Integers, stops: Integers, step: int) -> tuple[Integers, Integers]:
+def cut_at_multiples(starts: Integers, stops: Integers, step: int) -> tuple[Integers, Integers]:
     """Cuts ranges wherever they cross a multiple of `step`. Gives each piece's start and length, and no empty piece."""
     pieces = np.where(stops > starts, (stops - 1) // step - starts // step + 1, 0)
     owner = np.repeat(np.arange(len(starts)), pieces)

@@ -1,4 +1,4 @@
-"""The errors and the warning that are this package's own."""
+"""The errors and the warnings that are this package's own."""
 
 
 class FormatError(ValueError):
@@ -11,6 +11,10 @@ class DamagedFileError(OSError):
 
 class MissingColumnsWarning(UserWarning):
     """Some files of a table lack columns that others have, so those columns have gaps."""
+
+
+class SlowReadWarning(UserWarning):
+    """Single rows are being read from all over a compressed table, which `batches` does far faster."""
 
 
 def mismatch(first: str, second: str, difference: str) -> FormatError:

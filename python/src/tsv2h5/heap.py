@@ -12,14 +12,20 @@ No string holds a NUL, so a cell with one has been overwritten or is not a cell.
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from .chunks import ChunkedArray, rows_at_every_byte
 from .errors import DamagedFileError
-from .source import Bytes, Integers
+from .rows import Flags, Rows
+from .source import ByteRanges, Bytes, Integers
+from .strings import Strings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 REFERENCE = np.dtype([("length", "<u4"), ("collection", "<i8"), ("index", "<u4")])
 HEADER_BYTES = 16
@@ -37,16 +43,24 @@ _OBJECT = struct.Struct("<QQ")
 _COLLECTION = struct.Struct("<5s3xQ")
 
 
-class HeapStrings:
+class References(NamedTuple):
+    lengths: Integers
+    collections: Integers
+    indexes: Integers
+
+
+class HeapStrings(Strings):
     """The cells of one dataset. Its first `written_rows` rows are known to have been given a value."""
 
+    array: ChunkedArray
+
     def __init__(self, references: ChunkedArray, written_rows: int) -> None:
-        self._references = references
+        self.array = references
         self._source = references.source
         self._written_rows = written_rows
 
     def row_reader(self) -> Callable[[int], str]:
-        mapped, chunks = self._source.mapped, self._references.chunks
+        mapped, chunks = self._source.mapped, self.array.chunks
         if mapped is None or chunks.filters:
             return lambda row: self.take(np.array([row], np.int64))[0]
         addresses, rows_each, search = chunks.addresses.data, chunks.rows_each, self._search
@@ -73,22 +87,42 @@ class HeapStrings:
 
         return read_cell
 
-    def take(self, rows: Integers) -> list[str]:
-        references = self._references.take(rows).view(REFERENCE)
-        lengths, collections, indexes = (
-            references[field].astype(np.int64) for field in ("length", "collection", "index")
-        )
-        # A place outside the file has no such header, which the comparison below finds out.
-        places = np.clip(collections + HEADER_BYTES * indexes, 0, self._source.size - PLACE_BYTES)
-        spans = np.minimum(PLACE_BYTES + lengths, self._source.size - places)
+    def _references(self, rows: Rows) -> References:
+        stored = self.array.at(rows).view(REFERENCE)
+        return References(*(stored[field].astype(np.int64) for field in ("length", "collection", "index")))
+
+    def _places(self, references: References) -> ByteRanges:
+        """Where each object should be. A place outside the file has no such header, which `_find_placed` finds out."""
+        places = np.clip(references.collections + HEADER_BYTES * references.indexes, 0, self._source.size - PLACE_BYTES)
+        return places, np.minimum(PLACE_BYTES + references.lengths, self._source.size - places)
+
+    def _find_placed(self, references: References) -> tuple[Bytes, Integers, Integers, Flags]:
+        """Gives a buffer, each cell's start and stop in it, and which were in their places. The rest are empty."""
+        (places, spans), lengths = self._places(references), references.lengths
         buffer, positions = self._source.gather(places, spans)
-        first, second, third = rows_at_every_byte(buffer, np.dtype("<i8"), (3,))[positions].T
-        header = NUMBERED_BY_PLACE + indexes
+        headers = rows_at_every_byte(buffer, np.dtype((np.void, PLACE_BYTES)))[positions]
+        first, second, third = headers.view("<i8").reshape(-1, 3).T
+        header = NUMBERED_BY_PLACE + references.indexes
         is_late = (second == header) & (third == lengths)
         skips = np.where(is_late, PLACE_BYTES, HEADER_BYTES)
         is_placed = (is_late | ((first == header) & (second == lengths))) & (skips + lengths <= spans)
         starts = positions + skips
-        stops = np.where(is_placed, starts + lengths, starts)
+        return buffer, starts, np.where(is_placed, starts + lengths, starts), is_placed
+
+    def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
+        yield self.array.byte_ranges(rows)
+        yield self._places(self._references(rows))
+
+    def to_arrow(self, rows: Rows) -> "pa.Array | None":
+        from .arrow import as_text, bytes_of, scattered_cells
+
+        buffer, starts, stops, is_placed = self._find_placed(self._references(rows))
+        cells = scattered_cells(buffer, starts, stops) if is_placed.all() else None
+        return None if cells is None or bytes_of(cells).min(initial=1) == 0 else as_text(cells)
+
+    def take(self, rows: Integers) -> list[str]:
+        lengths, collections, indexes = references = self._references(rows)
+        buffer, starts, stops, is_placed = self._find_placed(references)
         cells = [buffer[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
 
         missed = np.flatnonzero(~is_placed)
@@ -184,7 +218,7 @@ class HeapStrings:
         return b""
 
     def _broken(self, row: int, problem: str) -> DamagedFileError:
-        return self._source.damaged(f"row {row} of {self._references.path!r} {problem}")
+        return self._source.damaged(f"row {row} of {self.array.path!r} {problem}")
 
 
 def _padded(length: int) -> int:

@@ -6,7 +6,8 @@ import h5py
 import numpy as np
 
 from .arrays import Array, LibraryArray
-from .chunks import ChunkedArray, DeflatedArray, locate_chunks
+from .chunks import ChunkedArray, locate_chunks
+from .deflated import DeflatedArray
 from .errors import DamagedFileError
 from .heap import REFERENCE, HeapStrings
 from .source import Source

@@ -1,64 +1,94 @@
 """Reads many rows of a table at once, across its files."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 
-from .encodings import Cells
+from .encodings import Cells, Column
 from .parts import Parts
+from .pieces import Piece, cut, piece_rows
+from .prefetch import prefetched
+from .rows import Rows, as_index, span_of
 from .source import Integers
+from .threads import CORES, REQUESTS_AT_ONCE, map_on_threads
 
 Columns = dict[str, Cells]
+Result = TypeVar("Result")
 
-# The most rows that one call asks a column for. Scattered rows may each need a whole chunk or heap in memory.
-SCATTERED_ROWS = 1024
-CONSECUTIVE_ROWS = 4096
 # A block is the run of rows that is worth reading at once: one chunk of text, or fewer rows if they are very wide.
 BLOCK_ROWS = 1024
 BLOCK_BYTES = 1 << 20
 
 
+def row_bytes(parts: Parts) -> int:
+    return max(1, sum(field.row_bytes for field in parts.fields.values()))
+
+
 def block_rows(parts: Parts) -> int:
-    row_bytes = sum(field.row_bytes for field in parts.fields.values())
-    return max(1, min(BLOCK_ROWS, BLOCK_BYTES // max(1, row_bytes)))
+    return max(1, min(BLOCK_ROWS, BLOCK_BYTES // row_bytes(parts)))
 
 
-def spans(parts: Parts, start: int, stop: int) -> Iterator[tuple[int, int, int]]:
-    """Cuts a range of the table into a file and its own rows, piece by piece. An empty range gives one empty piece."""
-    if start == stop:
-        yield 0, 0, 0
-    while start < stop:
-        part = bisect_right(parts.starts, start) - 1
-        end = min(stop, parts.starts[part + 1], start + CONSECUTIVE_ROWS)
-        yield part, start - parts.starts[part], end - parts.starts[part]
-        start = end
+def read_rows(parts: Parts, runs: Sequence[Rows]) -> Columns:
+    """The rows of each run, in the order given. Ranges are read fastest if they come in ascending order."""
+    step, pieces, count = piece_rows(parts.fields.values()), list[Piece](), 0
+    for rows in runs:
+        pieces += cut(parts, rows, step, count)
+        count += len(rows)
+
+    def read_part(own: list[Piece]) -> list[Columns]:
+        part = own[0].part
+        columns = parts.columns(part)
+        with prefetched(parts.sources[part], columns.values(), _dense_spans(own)):
+            return [{name: column.cells(piece.rows) for name, column in columns.items()} for piece in own]
+
+    groups = [list(own) for _, own in groupby(pieces, lambda piece: piece.part)] or [[Piece(0, range(0), range(0))]]
+    results = map_on_threads(read_part, groups) if parts.is_remote else map(read_part, groups)
+    joined = _join(parts, [columns for result in results for columns in result])
+    if all(isinstance(piece.positions, range) for piece in pieces):
+        return joined
+    slots, done = np.empty(count, np.int64), 0
+    for piece in pieces:
+        slots[as_index(piece.positions)] = np.arange(done, done + len(piece.rows))
+        done += len(piece.rows)
+    return pick(parts, joined, slots)
 
 
-def read_range(parts: Parts, start: int, stop: int) -> list[Columns]:
-    """Gives the range in pieces, for `join`."""
-    return [
-        {name: column.read(first, end) for name, column in parts.columns(part).items()}
-        for part, first, end in spans(parts, start, stop)
-    ]
+def read_pieces(
+    parts: Parts,
+    names: Sequence[str],
+    pieces: Iterable[Piece],
+    read: Callable[[Piece, Mapping[str, Column]], Result],
+) -> Iterator[Result]:
+    """Calls `read` with each piece and its file's columns, on threads, and only a few pieces ahead of the caller."""
+
+    def opened() -> Iterator[Piece]:
+        """A file of many pieces is opened here, or several threads would each open it."""
+        for piece in pieces:
+            if not parts.is_remote or parts.rows[piece.part] > len(piece.rows):
+                parts.columns(piece.part, names)
+            yield piece
+
+    def read_piece(piece: Piece) -> Result:
+        source, columns = parts.sources[piece.part], parts.columns(piece.part, names)
+        try:
+            with prefetched(source, columns.values(), _dense_spans([piece])):
+                return read(piece, columns)
+        finally:
+            # Mapped pages count as the process's memory until they are unmapped.
+            source.release()
+
+    threads = REQUESTS_AT_ONCE if parts.is_remote else CORES
+    return map_on_threads(read_piece, opened(), threads, ahead=threads + 1)
 
 
-def take(parts: Parts, rows: Integers) -> Columns:
-    """Reads the rows in ascending order, and gives them in the order in which they were asked for."""
-    if len(rows) == 0:
-        return join(parts, read_range(parts, 0, 0))
-    ascending, slots = np.unique(rows, return_inverse=True)
-    cuts = np.union1d(np.searchsorted(ascending, parts.starts), np.arange(0, len(ascending), SCATTERED_ROWS))
-    pieces = []
-    for first, end in pairwise(cuts.tolist()):
-        part = bisect_right(parts.starts, int(ascending[first])) - 1
-        own_rows = ascending[first:end] - parts.starts[part]
-        pieces.append({name: column.take(own_rows) for name, column in parts.columns(part).items()})
-    return pick(parts, join(parts, pieces), slots.astype(np.int64, copy=False))
+def _dense_spans(pieces: Iterable[Piece]) -> list[range]:
+    """The ranges of which most rows are wanted, so that it pays to fetch them whole."""
+    return [span for piece in pieces if len(span := span_of(piece.rows)) <= 2 * len(piece.rows)]
 
 
-def join(parts: Parts, pieces: Sequence[Columns]) -> Columns:
+def _join(parts: Parts, pieces: Sequence[Columns]) -> Columns:
     if len(pieces) == 1:
         return pieces[0]
     return {name: field.encoding.join([piece[name] for piece in pieces]) for name, field in parts.fields.items()}

@@ -1,9 +1,10 @@
 """The source for a URL, which fetches ranges through fsspec."""
 
 import os
+import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -19,8 +20,14 @@ if TYPE_CHECKING:
 
 # Ranges nearer than this share one request.
 LARGEST_GAP_BYTES = 16 * 1024
+# Where a read is planned ahead, wider gaps are fetched too, up to this share of the bytes that are needed.
+PLANNED_WASTE = 1 / 8
 # Each filesystem has its own name for what changes when a file does.
 VERSION_FIELDS = ("ETag", "etag", "generation", "mtime")
+
+# Each filesystem that has been used, by its id. A forked child empties fsspec's cache of them. If the parent's s3fs
+# were then collected, it would close its session on the child's event loop: "attached to a different loop".
+_never_collected: dict[int, "AbstractFileSystem"] = {}
 
 
 def filesystem_of(url: str) -> tuple["AbstractFileSystem", str]:
@@ -29,6 +36,8 @@ def filesystem_of(url: str) -> tuple["AbstractFileSystem", str]:
     except ImportError as error:
         raise ImportError(f"reading {url!r} needs fsspec, and for S3 also s3fs: pip install s3fs") from error
     filesystem, path = url_to_fs(url)
+    if getattr(filesystem, "async_impl", False):
+        _never_collected[id(filesystem)] = filesystem
     # A remembered listing could describe a file that has since been replaced.
     filesystem.invalidate_cache(path)
     return filesystem, path
@@ -39,12 +48,43 @@ def version_of(info: Mapping[str, Any]) -> Version:
     return info["size"], next((info[field] for field in VERSION_FIELDS if info.get(field)), None)
 
 
+class Fetched(NamedTuple):
+    """Ranges of a file, in order and apart, that lie end to end in a buffer."""
+
+    starts: Integers
+    stops: Integers
+    buffer: bytes
+
+    def locate(self, starts: Integers, stops: Integers) -> Integers | None:
+        """Where these ranges start in the buffer, if it has them all."""
+        own = np.searchsorted(self.starts, starts, side="right") - 1
+        if (own < 0).any() or (stops > self.stops[own]).any():
+            return None
+        sizes = self.stops - self.starts
+        positions: Integers = starts - self.starts[own] + (np.cumsum(sizes) - sizes)[own]
+        return positions
+
+
+def plan_requests(starts: Integers, stops: Integers, waste: float) -> tuple[Integers, Integers]:
+    """Joins ranges across their narrowest gaps, until those add up to the share `waste` of the ranges' own bytes."""
+    order = np.argsort(starts)
+    starts, reach = starts[order], np.maximum.accumulate(stops[order])
+    gaps = np.maximum(0, starts[1:] - reach[:-1])
+    narrowest_first = np.argsort(gaps)
+    is_apart = gaps > LARGEST_GAP_BYTES
+    needed = reach[-1] - starts[0] - gaps.sum()
+    is_apart[narrowest_first[np.cumsum(gaps[narrowest_first]) <= waste * needed]] = False
+    return starts[np.r_[True, is_apart]], reach[np.r_[is_apart, True]]
+
+
 class RemoteSource(Source):
     is_remote = True
 
     def __init__(self, location: str, version: Version | None = None) -> None:
         # Open files that no thread is using, by process: a forked child cannot use its parent's connections.
         self._idle: dict[int, list[AbstractBufferedFile]] = {}
+        # What each thread has fetched ahead of its reads.
+        self._held: dict[int, list[Fetched]] = {}
         super().__init__(location, version)
 
     def _current_version(self) -> Version:
@@ -67,18 +107,35 @@ class RemoteSource(Source):
     def release(self) -> None:
         self._idle = {}
 
+    def hold(self, starts: Integers, lengths: Integers) -> None:
+        """Fetches these ranges, and serves this thread's reads from them until `drop_held`."""
+        stops = self._checked_stops(starts, lengths)
+        if len(starts) and self._find_held(starts, stops) is None:
+            self._held.setdefault(threading.get_ident(), []).append(self._download(starts, stops, PLANNED_WASTE))
+
+    def drop_held(self) -> None:
+        self._held.pop(threading.get_ident(), None)
+
+    def _find_held(self, starts: Integers, stops: Integers) -> tuple[Bytes, Integers] | None:
+        for fetched in self._held.get(threading.get_ident(), ()):
+            if (positions := fetched.locate(starts, stops)) is not None:
+                return fetched.buffer, positions
+        return None
+
     def _fetch(self, starts: Integers, stops: Integers) -> tuple[Bytes, Integers]:
         if len(starts) == 0:
             return b"", starts
-        order = np.argsort(starts)
-        sorted_starts, reach = starts[order], np.maximum.accumulate(stops[order])
-        begins_request = np.r_[True, sorted_starts[1:] > reach[:-1] + LARGEST_GAP_BYTES]
-        request_starts, request_stops = sorted_starts[begins_request], reach[np.r_[begins_request[1:], True]]
+        if held := self._find_held(starts, stops):
+            return held
+        fetched = self._download(starts, stops, waste=0)
+        positions = fetched.locate(starts, stops)
+        assert positions is not None
+        return fetched.buffer, positions
+
+    def _download(self, starts: Integers, stops: Integers, waste: float) -> Fetched:
+        starts, stops = plan_requests(starts, stops, waste)
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
-            buffer = b"".join(threads.map(self._request, request_starts.tolist(), request_stops.tolist()))
-        sizes = request_stops - request_starts
-        request = np.searchsorted(request_starts, starts, side="right") - 1
-        return buffer, starts - request_starts[request] + (np.cumsum(sizes) - sizes)[request]
+            return Fetched(starts, stops, b"".join(threads.map(self._request, starts.tolist(), stops.tolist())))
 
     def _request(self, start: int, stop: int) -> bytes:
         idle = self._idle.setdefault(os.getpid(), [])

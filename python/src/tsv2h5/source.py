@@ -3,7 +3,7 @@
 import mmap
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 
 import h5py
@@ -14,8 +14,15 @@ from .errors import DamagedFileError, damaged
 
 Integers = NDArray[np.int64]
 Bytes = bytes | mmap.mmap
+# Where some ranges of a file start, and their lengths.
+ByteRanges = tuple[Integers, Integers]
 # A file's size, and whatever else changes when the file does.
 Version = tuple[int, Hashable]
+
+
+def joined_ranges(ranges: Iterable[ByteRanges]) -> ByteRanges:
+    starts, lengths = zip(*ranges, strict=True)
+    return np.concatenate(starts), np.concatenate(lengths)
 
 
 class Source(ABC):
@@ -53,10 +60,13 @@ class Source(ABC):
 
     def gather(self, starts: Integers, lengths: Integers | int) -> tuple[Bytes, Integers]:
         """Gives a buffer that holds these ranges of the file, and where each starts in it."""
+        return self._fetch(starts, self._checked_stops(starts, lengths))
+
+    def _checked_stops(self, starts: Integers, lengths: Integers | int) -> Integers:
         stops = starts + lengths
         if ((starts < 0) | (stops < starts) | (stops > self.size)).any():
             raise self.damaged("it refers to bytes past its end")
-        return self._fetch(starts, stops)
+        return stops
 
     def window(self, start: int, length: int) -> tuple[Bytes, int]:
         """As `gather`, for one range."""

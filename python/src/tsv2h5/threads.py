@@ -1,7 +1,8 @@
-"""Runs the work for many files side by side, where it waits for a network."""
+"""Runs work side by side, where it waits for a network or lets go of the GIL."""
 
+import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -10,19 +11,23 @@ from .source import Source
 REQUESTS_AT_ONCE = 16
 # The most results that wait for an earlier one, which bounds their memory.
 RESULTS_AHEAD = 4 * REQUESTS_AT_ONCE
+# With more threads than this, they would mostly wait for the GIL.
+CORES = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def map_on_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def map_on_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], count: int = REQUESTS_AT_ONCE, ahead: int = RESULTS_AHEAD
+) -> Iterator[Result]:
     """As `map`: results and errors come in the items' order."""
-    threads = ThreadPoolExecutor(REQUESTS_AT_ONCE)
+    threads = ThreadPoolExecutor(count)
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(threads.submit(work, item))
-            if len(pending) > RESULTS_AHEAD:
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

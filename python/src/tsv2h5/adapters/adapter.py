@@ -1,10 +1,10 @@
 """What the columns that convert another's cells have in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ..encodings import Cells, Column, ColumnType, encoding_of
-from ..source import Integers
+from ..source import ByteRanges, Integers
 
 # Makes the error for a cell that the table's type cannot hold.
 MisfitError = Callable[[object], Exception]
@@ -14,6 +14,7 @@ class Adapter(Column):
     def __init__(self, stored: Column, column_type: ColumnType) -> None:
         self._stored = stored
         self.type, self.rows, self.labels = column_type, stored.rows, stored.labels
+        self.arrays = stored.arrays
 
     @abstractmethod
     def _convert(self, cells: Cells) -> Cells: ...
@@ -23,6 +24,9 @@ class Adapter(Column):
 
     def read(self, start: int, stop: int) -> Cells:
         return self._convert(self._stored.read(start, stop))
+
+    def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
+        return self._stored.byte_ranges(rows)
 
     def row_reader(self) -> Callable[[int], object]:
         split = encoding_of(self.type).split

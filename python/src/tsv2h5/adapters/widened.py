@@ -1,13 +1,22 @@
 """A column read as a wider type, because other files of its table need that one."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import prod
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Values
+from ..bounds import Bounds
 from ..encodings import Cells, Column, ColumnType, NumberType, TimeType
 from ..encodings.time import out_of_reach, ratio
+from ..rows import Rows
 from .adapter import Adapter, MisfitError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # float64 holds every integer up to this size, and only some beyond it.
 LARGEST_SAFE_INTEGER = 2**53
@@ -26,6 +35,13 @@ class WidenedNumbers(Adapter):
         super().__init__(stored, wider)
         assert isinstance(stored.type, NumberType)
         self._wider, self._misfit, self._may_round = wider, misfit, wider.may_round(stored.type)
+        self.row_bytes = (wider.dtype.itemsize + wider.is_nullable) * prod(wider.row_shape)
+
+    def bounds(self) -> Bounds | None:
+        bounds, dtype = self._stored.bounds(), self._wider.dtype
+        if bounds is None:
+            return None
+        return replace(bounds, least=bounds.least.astype(dtype), greatest=bounds.greatest.astype(dtype))
 
     def _convert(self, cells: Cells) -> Cells:
         stored = np.asarray(cells)
@@ -49,12 +65,13 @@ class WidenedNumbers(Adapter):
         if self._wider.row_shape and (self._wider.is_nullable or self._may_round):
             return read_in_block
         read_stored, dtype, may_round = self._stored.row_reader(), self._wider.dtype, self._may_round
+        widen: Callable[[object], Any] = partial(np.asarray, dtype=dtype) if self._wider.row_shape else dtype.type
         gap = None if self._wider.is_nullable or dtype.kind != "f" else np.asarray(np.nan, dtype)[()]
 
         def read_cell(row: int) -> object:
             if (stored := read_stored(row)) is None:
                 return gap
-            cell = np.asarray(stored, dtype)[()]
+            cell = widen(stored)
             return read_in_block(row) if may_round and abs(cell) >= LARGEST_SAFE_INTEGER else cell
 
         return read_cell
@@ -66,6 +83,10 @@ class FinerTimes(Adapter):
         assert isinstance(stored.type, TimeType)
         self._dtype = finer.dtype
         self._largest_count = np.iinfo(np.int64).max // ratio(stored.type.dtype, finer.dtype)
+
+    def bounds(self) -> Bounds | None:
+        """They keep the file's own unit, as cells may."""
+        return self._stored.bounds()
 
     def _convert(self, cells: Cells) -> Cells:
         """Times that the finer unit does not reach keep their own, so that they can still be read by themselves."""
@@ -88,6 +109,12 @@ class CategoriesAsText(Adapter):
 
     def _convert(self, cells: Cells) -> Cells:
         return cells
+
+    def to_arrow(self, rows: Rows) -> "pa.Array":
+        return self._stored.to_arrow(rows)
+
+    def bounds(self) -> Bounds | None:
+        return self._stored.bounds()
 
     def row_reader(self) -> Callable[[int], object]:
         return self._stored.row_reader()

@@ -1,8 +1,10 @@
 """`array`: a dataset of numbers or booleans. With two dimensions it is a matrix, and each of its cells is an array."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from ..arrays import Values
+from ..arrays import Array, Values
+from ..bounds import Bounds
 from ..member import Member
 from ..source import Integers
 from .column import Column
@@ -13,6 +15,7 @@ class ArrayColumn(Column):
     def __init__(self, member: Member) -> None:
         self._array = array = member.array()
         self.rows, self.row_bytes = array.rows, array.row_bytes
+        self.arrays = [array]
         self.type = NumberType(array.dtype, array.row_shape)
         if array.row_shape:
             self.labels = matrix_labels(member)
@@ -25,6 +28,17 @@ class ArrayColumn(Column):
 
     def row_reader(self) -> Callable[[int], object]:
         return self._array.row_reader()
+
+    def bounds(self) -> Bounds | None:
+        return number_bounds(self._array)
+
+
+def number_bounds(array: Array) -> Bounds | None:
+    """An integer that the stored bounds took for a gap is a value here, and lies outside them."""
+    bounds = array.bounds
+    if bounds is None or array.dtype.kind == "f":
+        return bounds
+    return replace(bounds, is_known=bounds.is_known & ~bounds.may_have_gaps)
 
 
 def matrix_labels(matrix: Member) -> list[str]:

@@ -1,21 +1,26 @@
 """`categorical`: a group in which row `i` holds `categories[codes[i]]`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Values
+from ..bounds import Bounds
 from ..member import Member
+from ..rows import Rows
 from ..source import Integers
 from ..strings import with_nuls
+from .array import number_bounds
 from .column import Column
 from .types import TextType
 
 if TYPE_CHECKING:
-    import pandas as pd
+    import pyarrow as pa
 
 
 class CategoricalColumn(Column):
@@ -27,49 +32,57 @@ class CategoricalColumn(Column):
         self._count, self._strings = len(categories.dataset), with_nuls(categories.strings(), member.nul_symbol)
         if self._codes.dtype.kind not in "iu" or self._codes.row_shape:
             raise member.damaged("does not hold integer codes")
-        self.rows = self._codes.rows
+        self.rows, self.arrays = self._codes.rows, [self._codes]
 
     @cached_property
-    def _categories(self) -> NDArray[np.object_]:
-        return np.array(self._strings.take(np.arange(self._count, dtype=np.int64)) if self._count else [], object)
+    def _categories(self) -> list[str]:
+        return self._strings.read(range(self._count)) if self._count else []
 
-    def _checked(self, stored: Values) -> Integers:
-        codes = stored.astype(np.int64)
-        if len(codes) and (codes.min() < 0 or codes.max() >= self._count):
+    @cached_property
+    def _category_objects(self) -> NDArray[np.object_]:
+        return np.array(self._categories, object)
+
+    @cached_property
+    def _arrow_categories(self) -> "pa.Array":
+        from ..arrow import from_cells
+
+        direct = self._strings.to_arrow(range(self._count))
+        return from_cells(self.type, self._categories) if direct is None else direct
+
+    def _codes_at(self, rows: Rows) -> Values:
+        codes = self._codes.at(rows)
+        if len(codes) and (codes.min().item() < 0 or codes.max().item() >= self._count):
             raise self._codes.source.damaged(f"{self._codes.path!r} has a code that is no category's")
         return codes
 
     def take(self, rows: Integers) -> list[str]:
-        return list(self._categories[self._checked(self._codes.take(rows))])
+        return self._text_of(self._codes_at(rows))
 
     def read(self, start: int, stop: int) -> list[str]:
-        return list(self._categories[self._checked(self._codes.read(start, stop))])
+        return self._text_of(self._codes_at(range(start, stop)))
+
+    def _text_of(self, codes: Values) -> list[str]:
+        text: list[str] = self._category_objects[codes.astype(np.intp)].tolist()
+        return text
 
     def row_reader(self) -> Callable[[int], object]:
         read_code, by_code = self._codes.row_reader(), dict[object, str](enumerate(self._categories))
         return lambda row: by_code.get(read_code(row)) or self.read(row, row + 1)[0]
 
-    def to_pandas(self, name: str, start: int, stop: int) -> "pd.DataFrame":
-        import pandas as pd
+    def to_arrow(self, rows: Rows) -> "pa.Array":
+        from ..arrow import decoded
 
-        codes = self._checked(self._codes.read(start, stop))
-        return pd.DataFrame({name: pd.Categorical.from_codes(codes, dtype=self._pandas_type)})
+        return decoded(self._arrow_categories, self._codes_at(rows))
 
-    @cached_property
-    def _pandas_type(self) -> "pd.CategoricalDtype":
-        import pandas as pd
+    def coded(self, rows: Rows) -> tuple[list[str], Values]:
+        return self._categories, self._codes_at(rows)
 
-        return pd.CategoricalDtype(pd.Index(self._categories, dtype=str))
-
-    @staticmethod
-    def join_pandas(frames: Sequence["pd.DataFrame"]) -> "pd.DataFrame":
-        """Each file has its own categories."""
-        import pandas as pd
-
-        pieces = [frame.iloc[:, 0] for frame in frames]
-        # Not union_categoricals, which before pandas 3 compares text only as far as its first NUL.
-        of_files = {id(piece.cat.categories): piece.cat.categories for piece in pieces}.values()
-        categories = pd.Index(sorted({category for own in of_files for category in own.tolist()}), dtype=str)
-        new_codes = {id(own): categories.get_indexer(own).astype(np.int32) for own in of_files}
-        codes = np.concatenate([new_codes[id(piece.cat.categories)][piece.cat.codes.to_numpy()] for piece in pieces])
-        return pd.DataFrame({frames[0].columns[0]: pd.Categorical.from_codes(codes, categories)})
+    def bounds(self) -> Bounds | None:
+        """Codes are in the order of their text, unless the categories were edited or hold a symbol for NUL."""
+        codes = number_bounds(self._codes)
+        if codes is None or not self._count or any(a > b for a, b in pairwise(self._categories)):
+            return None
+        least, greatest = (
+            self._category_objects.take(each.astype(np.intp), mode="clip") for each in (codes.least, codes.greatest)
+        )
+        return replace(codes, least=least, greatest=greatest)

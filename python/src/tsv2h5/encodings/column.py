@@ -1,17 +1,20 @@
 """What a table needs from a column, whatever its encoding."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..arrays import Array, Values
+from ..bounds import Bounds
 from ..member import Member
-from ..source import Integers
+from ..rows import Rows
+from ..source import ByteRanges, Integers, joined_ranges
 from .types import Cells, ColumnType
 
 if TYPE_CHECKING:
-    import pandas as pd
+    import pyarrow as pa
 
 
 class Column(ABC):
@@ -27,6 +30,8 @@ class Column(ABC):
     row_bytes: int = 256
     # A matrix's names for its columns. Every file must have the same ones, in any order.
     labels: Sequence[str] = ()
+    # Its datasets that have an element for each row.
+    arrays: Sequence[Array] = ()
 
     @abstractmethod
     def __init__(self, member: Member) -> None: ...
@@ -47,8 +52,33 @@ class Column(ABC):
         """A function that gives one cell. It is made once, so that it can decide ahead all that rows have in common."""
         return lambda row: next(iter(self.split(self.read(row, row + 1))))
 
-    def to_pandas(self, name: str, start: int, stop: int) -> "pd.DataFrame":
-        return self.type.to_pandas(name, self.read(start, stop), self.labels)
+    def cells(self, rows: Rows) -> Cells:
+        return self.read(rows.start, rows.stop) if isinstance(rows, range) else self.take(rows)
+
+    def to_arrow(self, rows: Rows) -> "pa.Array":
+        from ..arrow import from_cells
+
+        return from_cells(self.type, self.cells(rows))
+
+    def coded(self, rows: Rows) -> tuple[list[str], Values]:
+        """Only for text: some categories, and each row's place among them."""
+        places: dict[str, int] = {}
+        codes = [places.setdefault(str(cell), len(places)) for cell in self.cells(rows)]
+        return list(places), np.array(codes, np.int32)
+
+    def bounds(self) -> Bounds | None:
+        """What a query can know of the values without reading them."""
+        return None
+
+    def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
+        """The parts of the file that hold these rows, in stages. Finding a stage may read those before it."""
+        if self.arrays:
+            yield joined_ranges(array.byte_ranges(rows) for array in self.arrays)
+
+    @property
+    def inflated_rows(self) -> int:
+        """How many rows must be inflated to read one, or 0 if it is not compressed."""
+        return max((array.inflated_rows for array in self.arrays), default=0)
 
     # The rest work on what `take` gave, from any file. An encoding whose cells are neither a list nor a plain array
     # has its own.
@@ -67,9 +97,3 @@ class Column(ABC):
     def split(cells: Cells) -> Iterable[object]:
         """Each row's cell, as `row_reader` gives it."""
         return cells
-
-    @staticmethod
-    def join_pandas(frames: Sequence["pd.DataFrame"]) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.concat(frames, ignore_index=True)

@@ -4,17 +4,16 @@ Many rows come as a masked array. A gap in a single row is None.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 
+from ..bounds import Bounds
 from ..member import Member
 from ..source import Integers
+from .array import number_bounds
 from .column import Column
 from .types import Cells, NumberType
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class NullableColumn(Column):
@@ -23,6 +22,7 @@ class NullableColumn(Column):
         if values.dtype.kind not in "iub" or mask.dtype.kind != "b" or values.rows != mask.rows:
             raise member.damaged("does not hold integers or booleans, and a mask as long as they are")
         self.rows, self.row_bytes = values.rows, values.row_bytes + mask.row_bytes
+        self.arrays = [values, mask]
         self.type = NumberType(values.dtype, is_nullable=True)
 
     def take(self, rows: Integers) -> Cells:
@@ -35,12 +35,19 @@ class NullableColumn(Column):
         read_value, is_gap = self._values.row_reader(), self._mask.row_reader()
         return lambda row: None if is_gap(row) else read_value(row)
 
-    def to_pandas(self, name: str, start: int, stop: int) -> "pd.DataFrame":
-        import pandas as pd
-
-        cells = pd.array(self._values.read(start, stop))
-        cells[self._mask.read(start, stop).astype(bool)] = pd.NA
-        return pd.DataFrame({name: cells})
+    def bounds(self) -> Bounds | None:
+        values, mask = number_bounds(self._values), self._mask.bounds
+        if values is None:
+            return None
+        if mask is None:
+            return replace(values, may_have_gaps=np.ones_like(values.is_known))
+        starts = np.union1d(values.starts, mask.starts)
+        values, mask = values.recut(starts), mask.recut(starts)
+        return replace(
+            values,
+            may_have_values=~mask.is_known | ~mask.least.astype(bool),
+            may_have_gaps=~mask.is_known | mask.greatest.astype(bool),
+        )
 
     @staticmethod
     def join(pieces: Sequence[Cells]) -> Cells:

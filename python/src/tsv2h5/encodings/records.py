@@ -1,5 +1,6 @@
 """`rec-array`: a compound dataset with a field for each column. A field is read as its own dataset would be."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import cast
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Array, LibraryArray, Values
 from ..member import Member
-from ..source import Integers
+from ..source import ByteRanges, Integers
 from ..strings import ArrayStrings, Strings
 from .array import ArrayColumn
 from .column import Column
@@ -34,16 +35,16 @@ def _column_of(field: "_Field") -> Column:
 
 
 class _Records:
-    """The columns ask for the same rows one after another, so the last records that were read are kept."""
+    """The columns ask for the same rows one after another, so each thread keeps the last records that it read."""
 
     def __init__(self, array: Array) -> None:
         self.array = array
-        self._last: tuple[object, Values] | None = None
+        self._of_thread = threading.local()
 
     def read(self, request: object, read_anew: Callable[[], Values]) -> NDArray[np.void]:
-        last = self._last
+        last = getattr(self._of_thread, "last", None)
         if last is None or last[0] != request:
-            self._last = last = request, read_anew()
+            self._of_thread.last = last = request, read_anew()
         return cast(NDArray[np.void], last[1])
 
 
@@ -51,6 +52,10 @@ class _FieldArray(Array):
     def __init__(self, field: "_Field", dtype: np.dtype[np.generic]) -> None:
         super().__init__(field.source, field.dataset, dtype)
         self._records, self._name = field.records, field.name
+        self.inflated_rows = field.records.array.inflated_rows
+
+    def byte_ranges(self, rows: range) -> ByteRanges:
+        return self._records.array.byte_ranges(rows)
 
     def take(self, rows: Integers) -> Values:
         return self._of(rows.tobytes(), lambda: self._records.array.take(rows))

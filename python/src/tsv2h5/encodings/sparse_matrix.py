@@ -3,12 +3,14 @@
 A `csc_matrix` is the transpose of the table's matrix, so in both, `indptr` says where each row of the table starts.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Values
 from ..member import Member
 from ..offsets import Offsets
-from ..source import Integers
+from ..source import ByteRanges, Integers
 from .array import matrix_labels
 from .column import Column
 from .types import NumberType
@@ -26,6 +28,9 @@ class SparseColumn(Column):
         self.row_bytes = self._width * self._data.row_bytes
         self.type = NumberType(self._data.dtype, (self._width,))
         self.labels = matrix_labels(member)
+
+    def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
+        return self._offsets.byte_ranges(rows, self._data, self._indices)
 
     def take(self, rows: Integers) -> Values:
         dense = np.zeros((len(rows), self._width), self._data.dtype)

@@ -1,12 +1,17 @@
 """`string-array`: a dataset of text, of variable length or of a fixed width."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from ..member import Member
-from ..source import Integers
+from ..rows import Rows
+from ..source import ByteRanges, Integers
 from ..strings import with_nuls
 from .column import Column
 from .types import TextType
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class StringColumn(Column):
@@ -14,10 +19,20 @@ class StringColumn(Column):
 
     def __init__(self, member: Member) -> None:
         self._strings = with_nuls(member.strings(), member.nul_symbol)
-        self.rows = len(member.dataset)
+        self.rows, self.arrays = len(member.dataset), [self._strings.array]
 
     def take(self, rows: Integers) -> list[str]:
         return self._strings.take(rows)
+
+    def read(self, start: int, stop: int) -> list[str]:
+        return self._strings.read(range(start, stop))
+
+    def to_arrow(self, rows: Rows) -> "pa.Array":
+        direct = self._strings.to_arrow(rows)
+        return super().to_arrow(rows) if direct is None else direct
+
+    def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
+        return self._strings.byte_ranges(rows)
 
     def row_reader(self) -> Callable[[int], str]:
         return self._strings.row_reader()

@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Values
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Many rows of one column.
 Cells = list[str] | Values
@@ -34,12 +30,6 @@ class TextType:
 
     def repeated(self, value: Constant, count: int) -> Cells:
         return ["" if value is None else str(value)] * count
-
-    def to_pandas(self, name: str, cells: Cells, labels: Sequence[str]) -> "pd.DataFrame":
-        import pandas as pd
-
-        text = pd.Series(cells, dtype=str)
-        return pd.DataFrame({name: text.astype("category") if self.is_category else text})
 
 
 @dataclass(frozen=True)
@@ -75,21 +65,18 @@ class NumberType:
         """Floats have NaN for a gap. The others need a mask."""
         return replace(self, is_nullable=self.dtype.kind != "f")
 
+    def masked(self, cells: Sequence[object]) -> Cells:
+        """Joins single cells of a nullable type, in which a gap is None, or a matrix's masked rows."""
+        if self.row_shape and cells:
+            return np.ma.stack([np.ma.asarray(cell) for cell in cells])
+        values = np.array([0 if cell is None else cell for cell in cells], self.dtype)
+        return np.ma.MaskedArray(values, np.array([cell is None for cell in cells], bool))
+
     def repeated(self, value: Constant, count: int) -> Cells:
         shape = (count, *self.row_shape)
         if self.is_nullable:
             return np.ma.MaskedArray(np.full(shape, value or 0, self.dtype), np.full(shape, value is None))
         return np.full(shape, np.nan if value is None else value, self.dtype)
-
-    def to_pandas(self, name: str, cells: Cells, labels: Sequence[str]) -> "pd.DataFrame":
-        import pandas as pd
-
-        values = np.asarray(cells)
-        frame = pd.DataFrame(values, columns=(list(labels) or None) if self.row_shape else [name], copy=False)
-        if not self.is_nullable:
-            return frame
-        nullable_type = pd.array(np.empty(0, self.dtype)).dtype
-        return frame.astype(nullable_type).mask(np.ma.getmaskarray(cells).reshape(frame.shape))
 
 
 @dataclass(frozen=True)
@@ -113,12 +100,6 @@ class TimeType:
 
     def repeated(self, value: Constant, count: int) -> Cells:
         return np.full(count, "NaT" if value is None else value, self.dtype)
-
-    def to_pandas(self, name: str, cells: Cells, labels: Sequence[str]) -> "pd.DataFrame":
-        import pandas as pd
-
-        times = pd.Series(cells)
-        return pd.DataFrame({name: times.dt.tz_localize("UTC") if self.is_utc else times})
 
 
 ColumnType = TextType | NumberType | TimeType

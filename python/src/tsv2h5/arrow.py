@@ -1,0 +1,107 @@
+"""Makes Arrow arrays of cells. A type here depends on a column's values, and never on how a file stores them."""
+
+from math import prod
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .arrays import Values
+from .encodings.time import check_reach, ratio
+from .encodings.types import Cells, ColumnType, NumberType, TimeType
+from .rows import Flags
+from .source import Bytes, Integers
+
+
+def arrow_type(column_type: ColumnType) -> pa.DataType:
+    if isinstance(column_type, TimeType):
+        unit, _ = np.datetime_data(_time_dtype(column_type))
+        return pa.date32() if unit == "D" else pa.timestamp(unit, "UTC" if column_type.is_utc else None)
+    if isinstance(column_type, NumberType):
+        element = pa.from_numpy_dtype(_number_dtype(column_type))
+        return pa.list_(element, prod(column_type.row_shape)) if column_type.row_shape else element
+    return pa.large_string()
+
+
+def _time_dtype(time_type: TimeType) -> np.dtype[np.datetime64]:
+    """DuckDB rounds a constant to a column's unit, so seconds would give wrong answers for a time between two."""
+    is_kept = time_type.dtype in (np.dtype("datetime64[D]"), np.dtype("datetime64[ns]"))
+    return np.dtype(time_type.dtype.str if is_kept else "datetime64[us]")
+
+
+def _number_dtype(number_type: NumberType) -> np.dtype[np.generic]:
+    """Query engines cannot compute with float16."""
+    dtype = number_type.dtype.newbyteorder("=")
+    return np.dtype(np.float32) if dtype == np.float16 else dtype
+
+
+def from_cells(column_type: ColumnType, cells: Cells) -> pa.Array:
+    """Every gap becomes a null: a masked cell, NaN and NaT. Empty text stays as it is."""
+    if isinstance(column_type, TimeType):
+        return _from_times(column_type, np.asarray(cells))
+    if not isinstance(column_type, NumberType):
+        return pa.array(cells, pa.large_string())
+    values = np.ascontiguousarray(cells, _number_dtype(column_type)).reshape(-1)
+    gaps = np.isnan(values) if values.dtype.kind == "f" else np.ma.getmask(cells).reshape(-1)
+    array = _with_gaps(pa.from_numpy_dtype(values.dtype), values, gaps)
+    return pa.FixedSizeListArray.from_arrays(array, prod(column_type.row_shape)) if column_type.row_shape else array
+
+
+def _from_times(time_type: TimeType, times: Values) -> pa.Array:
+    dtype, counts = _time_dtype(time_type), times.view(np.int64)
+    gaps = counts == np.iinfo(np.int64).min
+    if dtype == np.dtype("datetime64[D]"):
+        return _with_gaps(pa.date32(), counts.astype(np.int32), gaps)
+    check_reach(times, dtype)
+    return _with_gaps(arrow_type(time_type), counts * ratio(times.dtype, dtype), gaps)
+
+
+def _with_gaps(data_type: pa.DataType, values: Values, gaps: Flags) -> pa.Array:
+    nulls = int(np.count_nonzero(gaps))
+    buffers = [_bits(~gaps) if nulls else None, _bits(values) if values.dtype.kind == "b" else pa.py_buffer(values)]
+    return pa.Array.from_buffers(data_type, len(values), buffers, nulls)
+
+
+def _bits(flags: Values | Flags) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags.view(np.uint8), bitorder="little"))
+
+
+def adjacent_cells(text: Bytes | Values, offsets: Integers) -> pa.Array:
+    """Cells of bytes that lie end to end, with no copy."""
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
+
+
+def scattered_cells(text: Bytes | Values, starts: Integers, stops: Integers) -> pa.Array | None:
+    """Copies cells of bytes out of a buffer. Gives None if some overlap."""
+    places = np.arange(len(starts))
+    if (starts[1:] < stops[:-1]).any():
+        order = np.argsort(starts, kind="stable")
+        starts, stops, places[order] = starts[order], stops[order], np.arange(len(order))
+        if (starts[1:] < stops[:-1]).any():
+            return None
+    # What lies between two cells counts as a cell too, and is left behind.
+    offsets = np.zeros(2 * len(starts) + 1, np.int64)
+    offsets[1::2], offsets[2::2] = starts, stops
+    return adjacent_cells(text, offsets).take(2 * places + 1)
+
+
+def bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
+    """The bytes of cells that have just been made, end to end."""
+    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+
+
+def as_text(cells: pa.Array) -> pa.Array | None:
+    """Gives None unless each cell is UTF-8."""
+    if bytes_of(cells).max(initial=0) < 0x80:
+        return cells.view(pa.large_string())
+    try:
+        return cells.cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return None
+
+
+def decoded(categories: pa.Array, codes: Values) -> pa.Array:
+    """The text of codes that are known to be in range."""
+    return pc.take(categories, codes, boundscheck=False)
