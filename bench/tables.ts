@@ -1,7 +1,18 @@
 // The results as Markdown, one block for each place in the docs that shows them.
 import { formatBytes } from "../core/job/text.ts";
 import { CASES, type Case, definitionOf } from "./cases.ts";
-import { type Loading, median, type Pairs, PEERS, peakOf, type Results, type Run, ratioOf, ratiosOf, secondsOf } from "./results.ts";
+import {
+  type Loading,
+  median,
+  type Pairs,
+  PEERS,
+  peakOf,
+  type Results,
+  type Run,
+  ratioOf,
+  ratiosOf,
+  secondsOf,
+} from "./results.ts";
 
 type Row = readonly string[];
 

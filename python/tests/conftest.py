@@ -3,10 +3,10 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from support import LAYOUTS, SAMPLE, convert, tsv_of
 
-# No test, nor any process that one starts, can reach a real AWS account.
+# No test, nor any process that one starts, can reach a real AWS account, or Hugging Face.
 for name in [name for name in os.environ if name.startswith("AWS_")]:
     del os.environ[name]
 os.environ.update(
@@ -15,6 +15,8 @@ os.environ.update(
     AWS_DEFAULT_REGION="us-east-1",
     AWS_ENDPOINT_URL="http://127.0.0.1:9",
     AWS_EC2_METADATA_DISABLED="true",
+    HF_HUB_OFFLINE="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
 )
 
 # PROPERTY_EXAMPLES=200 pytest tests/test_property.py runs the property test for longer.
@@ -24,6 +26,7 @@ settings.register_profile(
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],
 )
 settings.load_profile("tsv2h5")
 

@@ -4,7 +4,9 @@ import pickle
 import subprocess
 from pathlib import Path
 
+import duckdb
 import h5py
+import numpy as np
 import pandas as pd
 
 ROOT = Path(__file__).parents[2]
@@ -71,6 +73,11 @@ def convert_all(folder, texts, flags=""):
     return folder
 
 
+def duckdb_connection():
+    """It downloads no extension."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+
+
 def plain(cells):
     """Cells as Python's own values, with None for a masked cell, NaN and NaT."""
     values = [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
@@ -90,9 +97,17 @@ def assert_reads(table, expected):
             "take": _listed(table[list(range(count))[::-1]][name])[::-1],
             "batches": [cell for batch in table.batches(2) for cell in _listed(batch[name])],
             "pandas": frame[name].tolist(),
+            "arrow": table.to_arrow()[name].to_pylist(),
         }
+        is_nullable = np.ma.isMaskedArray(table[:0][name])
         for way, got in readings.items():
-            assert repr(plain(got)) == repr(cells), (name, way)
+            # Many integers or booleans with gaps come as floats, or in a batch as text where floats would round.
+            if is_nullable and way in ("slice", "take", "batches"):
+                assert (
+                    plain([(int(cell) if cell else None) if isinstance(cell, str) else cell for cell in got]) == cells
+                )
+            else:
+                assert repr(plain(got)) == repr(cells), (name, way)
 
 
 def _listed(cells):

@@ -2,6 +2,7 @@
 
 import random
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
@@ -24,6 +25,8 @@ def assert_right_or_refused(path, rows):
                 refused += 1
             else:
                 assert got == {name: SAMPLE[name][key] for name in TEXT}
+        with suppress(tsv2h5.DamagedFileError):
+            assert table.to_arrow().to_pydict() == {name: SAMPLE[name] for name in TEXT}
     return refused
 
 

@@ -6,7 +6,7 @@ import pickle
 import h5py
 import pandas as pd
 import pytest
-from support import ROOT, assert_reads, convert, convert_all, run
+from support import ROOT, assert_reads, convert, convert_all, run, tsv_of
 
 import tsv2h5
 
@@ -28,6 +28,20 @@ def test_the_nul_symbol_is_a_nul_only_in_the_file_that_names_it(tmp_path, flags)
     # As pandas 2 holds text.
     with pd.option_context("future.infer_string", False):
         assert tsv2h5.open(tmp_path).to_pandas()["t"].tolist() == expected
+
+
+@pytest.mark.parametrize("flags", ["", "--strings fixed", "--strings packed", "--type t=category", "--compact"])
+def test_a_sources_nuls_come_back_beside_its_own_symbols(tmp_path, flags):
+    cells = ["a\0b", "␀", "\0", "plain"] * 3
+    table = tsv2h5.open(convert(tmp_path / "a.h5", tsv_of({"t": cells}), flags))
+    assert_reads(table, {"t": cells})
+    assert len(table.filter([("t", "=", "\0")])) == 3
+
+
+def test_a_sources_comments_come_back(tmp_path):
+    table = tsv2h5.open(convert(tmp_path / "a.h5", "## año\n## by us\nn\tm\n1\t2\n", "--comment #"))
+    assert [(each.line, each.text) for each in table.skipped_lines] == [(1, "## año"), (2, "## by us")]
+    assert table[:1]["m"].tolist() == [2]
 
 
 def test_a_nul_symbol_that_is_not_one_character_is_damage(tmp_path):

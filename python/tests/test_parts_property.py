@@ -5,6 +5,7 @@ import warnings
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,7 +52,7 @@ def cut_tables(draw):
 
 def as_stored(cells, got):
     """Whole numbers may come as integers or as floats, if they are equal."""
-    is_float = got.dtype.kind == "f"
+    is_float = got.dtype.kind == "f" and not np.ma.isMaskedArray(got)
     assert is_float or all(cell is None or cell == int(cell) for cell in cells)
     return [cell if cell is None or isinstance(cell, bool) else (float if is_float else int)(cell) for cell in cells]
 

@@ -32,6 +32,8 @@ def assert_reads_as_h5py(path, chooser):
     count = len(expected[0])
     assert len(table) == count
     assert_rows(table[:], expected, range(count))
+    for column, cells in zip(table.to_arrow().columns, expected, strict=True):
+        assert not isinstance(cells, list) or column.to_pylist() == cells
     rows = chooser.choices(range(count), k=60) if count else []
     assert_rows(table[rows], expected, rows)
     # Every row where that is quick: a false match in a heap would show in very few.

@@ -1,5 +1,8 @@
 """What any release wrote still opens, and programs written against it still run. See test/release/README.md."""
 
+import json
+
+import h5py
 import numpy as np
 import pytest
 from release import public_surface, read_json, types_in, unpacked
@@ -48,11 +51,22 @@ def test_a_stored_output_has_its_values(path, tmp_path):
         assert table.to_pandas().shape == (len(rows), len(expected["values"]))
 
 
+def successors_of(old, is_compact):
+    """The types that a release's type may now be. The changelog lists both changes, with their upgrade steps."""
+    if old.startswith("masked"):
+        return {"masked float64", "masked object"}
+    return {old, "int64"} if is_compact and "int" in old else {old}
+
+
 @pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.parent.name)
 def test_stored_outputs_keep_their_keys_and_types(record, tmp_path):
     for name, types in read_json(record)["types"].items():
-        with tsv2h5.open(unpacked(record.parent, read_json(record.parent / "expected" / name), tmp_path)) as table:
-            assert types_in(table) == types, name
+        path = unpacked(record.parent, read_json(record.parent / "expected" / name), tmp_path)
+        with tsv2h5.open(path) as table:
+            is_compact = json.loads(h5py.File(path).attrs["settings"]).get("compact", False)
+            for (key, new, shape), (old_key, old, old_shape) in zip(types_in(table), types, strict=True):
+                assert (key, shape) == (old_key, old_shape), name
+                assert new in successors_of(old, is_compact), (name, key)
 
 
 def assert_takes_old_calls(name, old, new):

@@ -1,4 +1,6 @@
+import json
 import pickle
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -117,3 +119,41 @@ def test_batches_that_are_being_read_pickle_small(table):
 def test_a_wrong_argument_is_named_at_once(table, wrong):
     with pytest.raises(ValueError, match=f"^{next(iter(wrong))} .*must be"):
         table.batches(**{"batch_size": 10_000, "shuffle": True, **wrong})
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_set_epoch_reaches_workers_that_persist(table, method):
+    options = {"shuffle": True, "workers": 2}
+    batches = table.batches(5000, start=3, **options)
+    loader = DataLoader(batches, None, num_workers=2, multiprocessing_context=method, persistent_workers=True)
+    for epoch, start in ((0, 3), (1, 0)):
+        batches.set_epoch(epoch)
+        assert ids_of(loader) == ids_of(table.batches(5000, epoch=epoch, start=start, **options))
+
+
+def test_a_state_resumes_after_the_last_batch_that_was_taken(table):
+    def make(**options):
+        return table.batches(1000, shuffle=True, **{"seed": 1, **options})
+
+    whole, first, second = ids_of(make(epoch=4)), make(epoch=4), make()
+    assert ids_of(islice(first, 5)) == whole[:5]
+    second.load_state_dict(json.loads(json.dumps(first.state_dict())))
+    second.set_epoch(4)
+    assert ids_of(islice(DataLoader(second, None), 2)) == whole[5:7]
+    first.load_state_dict(second.state_dict(done=2))
+    assert ids_of(first) == whole[7:]
+    with pytest.raises(ValueError, match="seed is 1, and here it is 2"):
+        make(seed=2).load_state_dict(first.state_dict())
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_long_blocks_give_each_row_once_and_resume(table, workers):
+    options = {"shuffle": True, "workers": workers, "block_rows": 5000}
+    whole = ids_of(table.batches(256, **options))
+    assert sorted(flat(whole)) == list(range(ROWS))
+    assert ids_of(table.batches(256, start=100, **options)) == whole[100:]
+
+
+def test_the_order_of_an_epoch_is_that_of_earlier_releases(table):
+    batches = table.batches(256, shuffle=True, seed=1, epoch=2, workers=2)
+    assert [batches[number]["id"][0] for number in (0, 1, 270)] == [67578, 31279, 33211]

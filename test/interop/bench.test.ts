@@ -70,3 +70,9 @@ test("--compact equals pyarrow's Parquet in every cell", async () => {
   const flags = ["--sections", "compact", "--size", "400k", "--runs", "1", "--results", path("results.json")];
   expect(await tsx("bench/run.ts", ...flags)).toContain("| `clicks`, ");
 });
+
+test("loading and querying from Python give Parquet's answers", async () => {
+  const flags = ["--sections", "loading", "--baseline", ".", "--size", "400k", "--runs", "1"];
+  const printed = await tsx("bench/run.ts", ...flags, "--results", path("results.json"));
+  expect(printed).toMatch(/The last day, from polars.*`clicks`.*`text`.*A scan's peak memory.*1\.0000/s);
+});

@@ -153,3 +153,25 @@ test("the S3 recipe fetches under 5 MB for a large file's length and 100 neighbo
     expect(fetched).toBeLessThan(5e6);
   }
 });
+
+/** Runs a recipe that uses the checkout's Python package, with nothing to download. */
+function withPackage(recipe: string, ...args: string[]): Promise<string> {
+  const env = { PYTHONPATH: "python/src", HF_HUB_OFFLINE: "1", HF_HUB_DISABLE_TELEMETRY: "1" };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return pythonFile(`examples/${recipe}.py`, ...args);
+}
+
+test("the DuckDB and polars recipes answer a query", async () => {
+  const output = await convert("payment\tfare\ncard\t12\ncash\t\ncard\t30\ncash\t11\ncard\t3\n", "--compact");
+  const query = "select payment, count(*) from t where fare > 10 group by all order by all";
+  expect(await withPackage("query_duckdb", output, query)).toBe("card\t2\ncash\t1\n");
+  expect(await withPackage("query_polars", output, "payment", "fare", "10")).toBe("payment\tlen\ncard\t2\ncash\t1\n");
+});
+
+test("the Hugging Face recipe trains and evaluates", async () => {
+  const [input, output] = [path("few-pairs.tsv"), path("few-pairs.h5")];
+  await generate("text", input, { rows: 500 });
+  expect((await runCli("convert", input, "-o", output, "-q")).status).toBe(0);
+  expect(await withPackage("train_huggingface", output, path("model"))).toMatch(/Loss on 5 held-out pairs: \d+\.\d\d/);
+});

@@ -8,14 +8,19 @@ import { generate } from "../../bench/generate.ts";
 import { downloadLengths, type Proxy as HttpProxy, startProxy } from "../core/store/proxy.ts";
 import { type Minio, startMinio } from "../support/minio.ts";
 import { runCli, workshop } from "../support/outputs.ts";
-import { outputOf } from "../support/program.ts";
+import { outputOf, runProgram } from "../support/program.ts";
 import { pythonJson } from "../support/python.ts";
 
 /** TSV2H5_S3_READ_BYTES=1e9 tries it on a gigabyte. */
 const INPUT_BYTES = Number(process.env.TSV2H5_S3_READ_BYTES ?? 60e6);
 
 const { path, convert } = workshop();
-const files = { plain: path("plain.h5"), packed: path("packed.h5"), repacked: path("repacked.h5") };
+const files = {
+  plain: path("plain.h5"),
+  packed: path("packed.h5"),
+  repacked: path("repacked.h5"),
+  journeys: path("journeys.h5"),
+};
 const DAYS = 40;
 /** Enough to give the listing of their folder a second page. */
 const OTHER_OBJECTS = 1000;
@@ -37,6 +42,8 @@ beforeAll(async () => {
   expect((await runCli("convert", input, "-o", files.plain, "-q")).status).toBe(0);
   const packing = ["--strings", "packed", "--compress", "gzip:1"];
   expect((await runCli("convert", input, "-o", files.packed, "-q", ...packing)).status).toBe(0);
+  await generate("journeys", path("journeys.tsv"), { bytes: INPUT_BYTES });
+  expect((await runCli("convert", path("journeys.tsv"), "-o", files.journeys, "-q", "--compact")).status).toBe(0);
   await outputOf("h5repack", [files.plain, files.repacked]);
   minio = await startMinio();
   await minio.createBuckets("data");
@@ -92,7 +99,7 @@ test.each(["fork", "spawn"])("under %s, workers read the same batches from S3 as
     from torch.utils.data import DataLoader
     remote, local = tsv2h5.open("s3://data/p*.h5"), tsv2h5.open(sys.argv[2:])
     assert remote[-1] == local[-1]
-    batches = lambda table: table.batches(64, shuffle=True, workers=2)
+    batches = lambda table: table.batches(64, shuffle=True, workers=2, block_rows=1024)
     loader = DataLoader(batches(remote), batch_size=None, num_workers=2, multiprocessing_context=sys.argv[1], timeout=120)
     print(json.dumps([got == expected for got, expected in itertools.islice(zip(loader, batches(local)), 4)]))
     `,
@@ -172,4 +179,78 @@ test.each(["plain", "packed"])("opening the large %s file fetches only its two e
   proxy.requests.length = 0;
   await pythonJson(`import sys, tsv2h5; print(len(tsv2h5.open(sys.argv[1])))`, `s3://data/${name}.h5`);
   expect(proxy.requests.map(({ method }) => method)).toEqual(["HEAD", "GET", "GET"]);
+});
+
+/** Runs a script on one object, and gives what it printed, its count of requests, and the share of the file fetched. */
+async function measured(name: keyof typeof files, script: string) {
+  proxy.requests.length = 0;
+  const printed = await pythonJson(script, `s3://data/${name}.h5`);
+  const { size } = await stat(files[name]);
+  const share = downloadLengths(proxy, size).reduce((sum, length) => sum + length) / size;
+  console.log(`${name}: ${proxy.requests.length} requests, ${share.toFixed(2)} of the file`);
+  return { printed, requests: proxy.requests.length, share };
+}
+
+/** With blocks of 1,024 rows, each column fetched by itself, an epoch takes more than a request for every 220 rows. */
+const LEAST_ROWS_FOR_A_REQUEST = 2200;
+
+test.each([
+  ["plain", 0],
+  ["plain", 2],
+  ["packed", 0],
+  ["journeys", 0],
+] as const)(
+  "a shuffled epoch of the %s file, on %d workers, fetches it about once in few requests",
+  async (name, n) => {
+    const { printed, requests, share } = await measured(
+      name,
+      `
+    import sys, tsv2h5
+    table = tsv2h5.open(sys.argv[1])
+    batches = table.batches(256, shuffle=True, workers=${Math.max(1, n)})
+    if ${n}:
+        from torch.utils.data import DataLoader
+        batches = DataLoader(batches, batch_size=None, num_workers=${n}, timeout=120)
+    assert sum(len(batch[table.columns[0]]) for batch in batches) == len(table)
+    print(len(table))
+    `,
+    );
+    expect(requests).toBeLessThan(Number(printed) / LEAST_ROWS_FOR_A_REQUEST);
+    expect(share).toBeLessThan(1.5);
+  },
+);
+
+test("a query fetches little more than the chunks that may match", async () => {
+  const { printed, share } = await measured(
+    "journeys",
+    `
+    import sys, tsv2h5
+    table = tsv2h5.open(sys.argv[1])
+    last = tsv2h5.open(sys.argv[1], columns=["start"])[-100]["start"]
+    print(len(table.filter([("start", ">=", last)])))
+    `,
+  );
+  expect(printed).toBeGreaterThanOrEqual(100);
+  expect(share).toBeLessThan(0.15);
+});
+
+test("a forked child that collects garbage on its event loop leaves its parent's session alone", async () => {
+  const script = `
+import fsspec.asyn, gc, os, sys, time, tsv2h5
+async def collect(): gc.collect()
+table = tsv2h5.open("s3://data/plain.h5")
+first = table[0]
+table.close()
+gc.disable()
+if os.fork() == 0:
+    assert table[0] == first
+    fsspec.asyn.sync(fsspec.asyn.get_loop(), collect)
+    time.sleep(0.3)
+    gc.collect()
+    print("read", flush=True)
+    os._exit(0)
+os.wait()
+assert table[0] == first`;
+  const { status, stdout, stderr } = await runProgram("python3", ["-W", "ignore::DeprecationWarning", "-c", script]);
+  expect({ status, stdout, stderr }).toEqual({ status: 0, stdout: "read\n", stderr: "" });
 });

@@ -1,5 +1,6 @@
 """Makes Arrow arrays of cells. A type here depends on a column's values, and never on how a file stores them."""
 
+from collections.abc import Callable
 from math import prod
 
 import numpy as np
@@ -82,26 +83,44 @@ def scattered_cells(text: Bytes | Values, starts: Integers, stops: Integers) -> 
         if (starts[1:] < stops[:-1]).any():
             return None
     # What lies between two cells counts as a cell too, and is left behind.
-    offsets = np.zeros(2 * len(starts) + 1, np.int64)
-    offsets[1::2], offsets[2::2] = starts, stops
-    return adjacent_cells(text, offsets).take(2 * places + 1)
+    offsets = np.empty(2 * len(starts) + 1, np.int64)
+    offsets[0:-1:2], offsets[1::2], offsets[-1] = starts, stops, stops.max(initial=0)
+    return adjacent_cells(text, offsets).take(2 * places)
+
+
+def _offsets_of(cells: pa.Array) -> Integers:
+    return np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1)
 
 
 def bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
     """The bytes of cells that have just been made, end to end."""
-    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)[: _offsets_of(cells)[-1]]
 
 
 def as_text(cells: pa.Array) -> pa.Array | None:
-    """Gives None unless each cell is UTF-8."""
-    if bytes_of(cells).max(initial=0) < 0x80:
-        return cells.view(pa.large_string())
-    try:
-        return cells.cast(pa.large_string())
-    except pa.ArrowInvalid:
-        return None
+    """Gives None unless each cell is UTF-8. They are if their whole is, and none starts inside a character."""
+    text, starts = bytes_of(cells), _offsets_of(cells)
+    if text.max(initial=0) >= 0x80:
+        try:
+            adjacent_cells(text, starts[[0, -1]]).cast(pa.large_string())
+        except pa.ArrowInvalid:
+            return None
+        if (text[starts[starts < len(text)]] & 0xC0 == 0x80).any():
+            return None
+    return cells.view(pa.large_string())
 
 
-def decoded(categories: pa.Array, codes: Values) -> pa.Array:
-    """The text of codes that are known to be in range."""
-    return pc.take(categories, codes, boundscheck=False)
+def decoder(categories: pa.Array) -> Callable[[Values], pa.Array]:
+    """A function that gives the text of codes that are known to be in range."""
+    widths = np.diff(_offsets_of(categories))
+    if len(widths) == 0 or not 0 < widths.min() == widths.max():
+        return lambda codes: pc.take(categories, codes, boundscheck=False)
+    # NumPy copies cells of one width several times as fast.
+    width = int(widths[0])
+    cells = bytes_of(categories).view(np.dtype((np.void, width)))
+
+    def decode(codes: Values) -> pa.Array:
+        offsets = np.arange(0, (len(codes) + 1) * width, width, dtype=np.int64)
+        return adjacent_cells(cells.take(codes.astype(np.intp)).view(np.uint8), offsets).view(pa.large_string())
+
+    return decode

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -110,7 +111,7 @@ class Categories(Builder):
     def finish(self, name: str) -> pd.DataFrame:
         # Not union_categoricals, which before pandas 3 compares text only as far as its first NUL.
         of_files: dict[int, list[str]] = {id(own): own for _, own, _ in self._pieces}
-        categories = sorted(dict.fromkeys(category for own in of_files.values() for category in own))
+        categories = sorted(dict.fromkeys(chain(*of_files.values())))
         codes = np.empty(self._count, np.min_scalar_type(-len(categories) - 2))
         recodings = {key: _recoding(own, categories) for key, own in of_files.items() if own != categories}
         for places, own, own_codes in self._pieces:

@@ -13,6 +13,9 @@ from .heap import REFERENCE, HeapStrings
 from .source import Source
 from .strings import ArrayStrings, Strings
 
+TEXT = h5py.string_dtype()
+TEXT_IN_MEMORY = h5py.h5t.py_create(TEXT)
+
 
 @dataclass(frozen=True)
 class Member:
@@ -33,21 +36,27 @@ class Member:
 
     def child(self, path: str) -> "Member":
         """A member of this group or, for a path that starts with a slash, of the root."""
-        parent = self.node.file if path.startswith("/") else self.node
+        if not path.startswith("/") and not isinstance(self.node, h5py.Group):
+            raise self.damaged(f"has no member {path!r}")
+        # Opening a table is mostly this and reading attributes, for which h5py's own methods take twice as long.
         try:
-            if not isinstance(parent, h5py.Group):
-                raise KeyError(path)
-            return replace(self, node=parent[path])
+            found = h5py.h5o.open(self.node.id, path.encode())
         except KeyError as error:
             raise self.damaged(f"has no member {path!r}") from error
+        is_dataset = isinstance(found, h5py.h5d.DatasetID)
+        return replace(self, node=h5py.Dataset(found, readonly=True) if is_dataset else h5py.Group(found))
 
     def text_attribute(self, name: str) -> str | None:
-        value = self.node.attrs.get(name)
-        if isinstance(value, bytes):
-            return value.decode()
-        if value is None or isinstance(value, str):
-            return value
-        raise self.damaged(f"has an attribute {name} that is not text")
+        if not h5py.h5a.exists(self.node.id, name.encode()):
+            return None
+        attribute, value = h5py.h5a.open(self.node.id, name.encode()), np.empty((), TEXT)
+        stored = attribute.get_type()
+        if not isinstance(stored, h5py.h5t.TypeStringID) or attribute.shape != ():
+            raise self.damaged(f"has an attribute {name} that is not text")
+        if not stored.is_variable_str():
+            return str(self.node.attrs[name], "utf-8")
+        attribute.read(value, mtype=TEXT_IN_MEMORY)
+        return str(value.item(), "utf-8")
 
     @property
     def dataset(self) -> h5py.Dataset:
@@ -63,7 +72,9 @@ class Member:
         """The dataset's rows, with the type that h5py gives them."""
         dataset = self.dataset
         dtype = dataset.dtype
-        is_stored_as_read = not dtype.hasobject and dataset.id.get_type() == h5py.h5t.py_create(dtype, logical=True)
+        is_stored_as_read = (
+            self.is_direct and not dtype.hasobject and dataset.id.get_type() == h5py.h5t.py_create(dtype, logical=True)
+        )
         return (self.chunked(dtype) if is_stored_as_read else None) or LibraryArray(self.source, dataset, dtype)
 
     def strings(self) -> Strings:

@@ -103,6 +103,6 @@ def with_nuls(stored: Strings, nul_symbol: str | None) -> Strings:
 
 def decode(source: Source, path: str, cells: Iterable[bytes]) -> list[str]:
     try:
-        return [cell.decode() for cell in cells]
+        return list(map(bytes.decode, cells))
     except UnicodeDecodeError as error:
         raise source.damaged(f"a cell of {path!r} is not UTF-8") from error

@@ -43,11 +43,11 @@ class CategoricalColumn(Column):
         return np.array(self._categories, object)
 
     @cached_property
-    def _arrow_categories(self) -> "pa.Array":
-        from ..arrow import from_cells
+    def _decode_to_arrow(self) -> Callable[[Values], "pa.Array"]:
+        from ..arrow import decoder, from_cells
 
         direct = self._strings.to_arrow(range(self._count))
-        return from_cells(self.type, self._categories) if direct is None else direct
+        return decoder(from_cells(self.type, self._categories) if direct is None else direct)
 
     def _codes_at(self, rows: Rows) -> Values:
         codes = self._codes.at(rows)
@@ -70,9 +70,7 @@ class CategoricalColumn(Column):
         return lambda row: by_code.get(read_code(row)) or self.read(row, row + 1)[0]
 
     def to_arrow(self, rows: Rows) -> "pa.Array":
-        from ..arrow import decoded
-
-        return decoded(self._arrow_categories, self._codes_at(rows))
+        return self._decode_to_arrow(self._codes_at(rows))
 
     def coded(self, rows: Rows) -> tuple[list[str], Values]:
         return self._categories, self._codes_at(rows)

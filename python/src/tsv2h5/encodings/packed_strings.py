@@ -62,7 +62,7 @@ class PackedStrings(Strings):
         """The bytes of at least one row, end to end; and where each row starts in them, and last their length."""
         if isinstance(rows, range):
             edges = self._offsets.edges(rows)
-            return self._bytes.read(edges[0], edges[-1]), edges - edges[0]
+            return self._bytes.read(int(edges[0]), int(edges[-1])), edges - edges[0]
         starts, stops = self._offsets.ranges(rows)
         # Cells that follow each other are read as one range.
         begins_range = np.r_[True, starts[1:] != stops[:-1]]

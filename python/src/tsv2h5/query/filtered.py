@@ -1,6 +1,7 @@
 """The rows that pass the filters of `pandas.read_parquet`."""
 
 from collections.abc import Sequence
+from datetime import datetime, timezone
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -65,15 +66,19 @@ def _typed(schema: pa.Schema, name: str, operator: str, value: object) -> Predic
     if not pa.types.is_temporal(own):
         return name, operator, value
     if isinstance(value, list | tuple | set | frozenset):
-        return name, operator, [_time(each, own) if isinstance(each, str) else each for each in value]
-    return name, operator, _time(value, own) if isinstance(value, str) else value
+        return name, operator, [_time(each, own) for each in value]
+    return name, operator, _time(value, own)
 
 
-def _time(text: str, own: pa.DataType) -> pa.Scalar:
-    """A time with no zone, beside a column in UTC, is in UTC."""
+def _time(value: object, own: pa.DataType) -> object:
+    """Text with no zone, beside a column in UTC, is in UTC. pyarrow cannot always compare times of two zones."""
+    if isinstance(value, datetime) and value.tzinfo is not None:
+        return value.astimezone(timezone.utc)
+    if not isinstance(value, str):
+        return value
     try:
-        return pa.scalar(text).cast(own)
+        return pa.scalar(value).cast(own)
     except pa.ArrowInvalid:
         if not pa.types.is_timestamp(own) or own.tz is None:
             raise
-        return pa.scalar(text).cast(pa.timestamp(own.unit)).cast(own)
+        return pa.scalar(value).cast(pa.timestamp(own.unit)).cast(own)
