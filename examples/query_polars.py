@@ -1,4 +1,4 @@
-"""Counts each value of a column, where a number is above a limit: python query_polars.py FILE_OR_FOLDER payment fare 10"""
+"""Counts a column's values where a number passes a limit: python query_polars.py FILE_OR_FOLDER payment fare 10"""
 
 import sys
 

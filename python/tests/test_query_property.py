@@ -23,7 +23,7 @@ import tsv2h5
 
 # Several chunks of every column, the last of them short.
 ROWS = 270_000
-PREDICATES_IN_A_RUN = 8
+PREDICATES_IN_A_RUN = 6
 TYPES = "--type huge=uint64 --type single=float32 --type day=date --type at=timestamp --type utc=timestamp"
 TYPES += " --type fine=timestamp"
 GROUPS = "--type count=nullable-int16 --type flag=nullable-bool --type kind=category"

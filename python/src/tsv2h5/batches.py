@@ -13,15 +13,16 @@ import numpy as np
 
 from . import reading
 from .collating import for_training
+from .encodings import TextType
 from .parts import Parts
 from .randomness import permutation
-from .reading import Columns, pick, read_rows, row_bytes
+from .reading import Columns, pick, read_rows
 from .selections import AllRows, Selection
 from .shared_integers import SharedIntegers
 from .source import Integers
 
 # The rows of a window's blocks are shuffled together. It has as many as fit these bytes, within these limits.
-WINDOW_BYTES = 64 << 20
+WINDOW_BYTES = 128 << 20
 FEWEST_WINDOW_BLOCKS, MOST_WINDOW_BLOCKS = 4, 64
 # A remote block is at least this many times as long as a local one, so that it is worth its requests.
 REMOTE_BLOCK_FACTOR = 16
@@ -34,6 +35,14 @@ def _usual_block_rows(parts: Parts) -> int:
         return local
     longest = int(np.argmax(parts.rows))
     return max(REMOTE_BLOCK_FACTOR * local, *(column.inflated_rows for column in parts.columns(longest).values()))
+
+
+def _window_blocks(parts: Parts, block_rows: int) -> int:
+    if block_rows <= reading.block_rows(parts):
+        return MOST_WINDOW_BLOCKS
+    # A category's cells share their strings, so each takes only a reference.
+    row_bytes = sum(8 if field.type == TextType(is_category=True) else field.row_bytes for field in parts.fields.values())
+    return min(max(FEWEST_WINDOW_BLOCKS, WINDOW_BYTES // max(1, block_rows * row_bytes)), MOST_WINDOW_BLOCKS)
 
 
 class Batches:
@@ -73,8 +82,7 @@ class Batches:
         self._rows = share - share % batch_size if drop_last else share
         self._batches = -(-self._rows // batch_size)
         if shuffle:
-            blocks = min(max(FEWEST_WINDOW_BLOCKS, WINDOW_BYTES // (block_rows * row_bytes(parts))), MOST_WINDOW_BLOCKS)
-            self._workers, window_rows = workers, block_rows * blocks
+            self._workers, window_rows = workers, block_rows * _window_blocks(parts, block_rows)
         else:
             # Batches stay in the table's order, so a worker has no use for the rows that follow its batch.
             self._workers, window_rows = 1, block_rows if workers == 1 else batch_size

@@ -22,12 +22,9 @@ BLOCK_ROWS = 1024
 BLOCK_BYTES = 1 << 20
 
 
-def row_bytes(parts: Parts) -> int:
-    return max(1, sum(field.row_bytes for field in parts.fields.values()))
-
-
 def block_rows(parts: Parts) -> int:
-    return max(1, min(BLOCK_ROWS, BLOCK_BYTES // row_bytes(parts)))
+    row_bytes = sum(field.row_bytes for field in parts.fields.values())
+    return max(1, min(BLOCK_ROWS, BLOCK_BYTES // max(1, row_bytes)))
 
 
 def read_rows(parts: Parts, runs: Sequence[Rows]) -> Columns:

@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { boundsLine, hasBounds, MAX_BOUNDS_LINE_BYTES } from "../../../core/hdf5/bounds.ts";
 import type { Dataset } from "../../../core/hdf5/structure.ts";
@@ -28,6 +29,9 @@ test.each<[ColumnType, NumberArray, string]>([
   ["int64", BigInt64Array.of(2n ** 31n, -1n, 2n ** 31n - 1n, -(2n ** 32n)), "-4294967296 2147483648 0"],
   ["int64", BigInt64Array.of(LEAST_INT64, LEAST_INT64 + 1n, 2n ** 63n - 1n), `${LEAST_INT64 + 1n} ${2n ** 63n - 1n} 1`],
   ["int64", BigInt64Array.of(LEAST_INT64), `${2n ** 63n - 1n} ${LEAST_INT64} 1`],
+  ["int64", BigInt64Array.of(2n ** 53n + 1n, 2n ** 60n + 1n), `${2n ** 53n + 1n} ${2n ** 60n + 1n} 0`],
+  ["int64", BigInt64Array.of(-(2n ** 53n) - 1n), `${-(2n ** 53n) - 1n} ${-(2n ** 53n) - 1n} 0`],
+  ["int32", Int32Array.of(3, -(2 ** 31), 2 ** 31 - 1), "-2147483648 2147483647 0"],
   ["uint64", BigUint64Array.of(2n ** 63n, 0n, 2n ** 64n - 1n), `0 ${2n ** 64n - 1n} 0`],
   ["float32", Float32Array.of(0.1), "0.10000000149011612 0.10000000149011612 0"],
   ["float64", Float64Array.of(NaN, -Infinity, 2), "-Infinity 2 1"],
@@ -46,4 +50,19 @@ test("only a compressed dataset of several chunks has bounds", () => {
     true,
     ...Array(4).fill(false),
   ]);
+});
+
+test.each([
+  ["int8", Int8Array],
+  ["uint8", Uint8Array],
+  ["int16", Int16Array],
+  ["uint16", Uint16Array],
+] as const)("the bounds of any chunk of %s are its least and greatest", (type, Values) => {
+  const clustered = fc.tuple(fc.nat(65535), fc.nat(16), fc.array(fc.nat(65535), { minLength: 1, maxLength: 40 }));
+  const property = fc.property(clustered, ([base, bits, offsets]) => {
+    const values = new Values(offsets.map((offset) => base + (offset % 2 ** bits)));
+    const line = boundsLine(datasetOf(type), new Uint8Array(values.buffer), STORED);
+    expect(line.split(" ", 2).map(Number)).toEqual([Math.min(...values), Math.max(...values)]);
+  });
+  fc.assert(property, { numRuns: 3000 });
 });
