@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, settings
 from support import LAYOUTS, SAMPLE, convert, tsv_of
 
 # No test, nor any process that one starts, can reach a real AWS account, or Hugging Face.
@@ -26,7 +26,6 @@ settings.register_profile(
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate],
 )
 settings.load_profile("tsv2h5")
 

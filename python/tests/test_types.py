@@ -92,8 +92,10 @@ def test_a_time_that_nanoseconds_do_not_reach_is_not_joined_with_them(tmp_path):
     table = tsv2h5.open(tmp_path / "*.h5")
     assert table[1:]["at"].astype(str).tolist()[:2] == ["NaT", "2024-01-01T00:00:00.000000000"]
     assert [str(table[row]["at"]) for row in (0, 2)] == ["9999-12-31", "2024-01-01T00:00:00.000000000"]
-    with pytest.raises(OverflowError, match="9999-12-31"):
-        table[:]
+    assert table.to_pandas(0, 3)["at"].dt.year.fillna(0).tolist() == [9999, 0, 2024]
+    for read in (lambda: table[:], table.to_pandas, table.to_arrow):
+        with pytest.raises(OverflowError, match="9999-12-31"):
+            read()
 
 
 @pytest.mark.parametrize("code", [-1, 2])

@@ -41,7 +41,9 @@ def _window_blocks(parts: Parts, block_rows: int) -> int:
     if block_rows <= reading.block_rows(parts):
         return MOST_WINDOW_BLOCKS
     # A category's cells share their strings, so each takes only a reference.
-    row_bytes = sum(8 if field.type == TextType(is_category=True) else field.row_bytes for field in parts.fields.values())
+    row_bytes = sum(
+        8 if field.type == TextType(is_category=True) else field.row_bytes for field in parts.fields.values()
+    )
     return min(max(FEWEST_WINDOW_BLOCKS, WINDOW_BYTES // max(1, block_rows * row_bytes)), MOST_WINDOW_BLOCKS)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from .arrays import Values
 from .encodings import Column, NumberType, TextType, TimeType
-from .encodings.time import check_reach
+from .encodings.time import check_reach, out_of_reach
 from .field import Field
 from .parts import Parts
 from .pieces import Piece, cut_selection, piece_rows
@@ -22,6 +22,9 @@ from .selections import Selection
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# pandas has no longer unit.
+SECONDS = np.dtype("datetime64[s]")
 
 
 def read_frame(parts: Parts, selection: Selection, positions: range) -> pd.DataFrame:
@@ -85,18 +88,31 @@ class Numbers(Builder):
 
 class Times(Builder):
     def __init__(self, time_type: TimeType, count: int) -> None:
-        # pandas has no unit longer than a second.
-        self._times: Values = np.empty(count, np.result_type(time_type.dtype, np.dtype("datetime64[s]")))
+        self._times: Values = np.empty(count, np.result_type(time_type.dtype, SECONDS))
         self._is_utc = time_type.is_utc
+        # Pieces with a time that the table's unit does not reach, in their own unit.
+        self._far: list[tuple[Rows, Values]] = []
 
     def fill(self, places: Rows, column: Column, rows: Rows) -> None:
         times = np.asarray(column.cells(rows))
-        check_reach(times, self._times.dtype)
-        self._times[as_index(places)] = times
+        is_far = len(out_of_reach(times, self._times.dtype)) > 0
+        self._times[as_index(places)] = "NaT" if is_far else times
+        if is_far:
+            self._far.append((places, times))
 
     def finish(self, name: str) -> pd.DataFrame:
-        times = pd.Series(self._times, copy=False)
+        times = pd.Series(self._in_a_coarser_unit() if self._far else self._times, copy=False)
         return pd.DataFrame({name: times.dt.tz_localize("UTC") if self._is_utc else times}, copy=False)
+
+    def _in_a_coarser_unit(self) -> Values:
+        """That of the far times, unless another time needs the table's."""
+        times = self._times.astype(np.result_type(SECONDS, *(far.dtype for _, far in self._far)))
+        is_exact = np.array_equal(times, self._times, equal_nan=True)
+        for places, far in self._far:
+            if not is_exact:
+                check_reach(far, self._times.dtype)
+            times[as_index(places)] = far
+        return times
 
 
 class Categories(Builder):

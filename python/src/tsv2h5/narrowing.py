@@ -5,7 +5,7 @@ A type that the conversion was asked for is kept. The file's settings say which 
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,30 +20,27 @@ Positions = Callable[[], Mapping[str, int]]
 def undo_narrowing(columns: dict[str, Column], settings: Mapping[str, Any], positions: Positions) -> dict[str, Column]:
     if not settings.get("compact"):
         return columns
-    positions = cache(positions)
+    names_asked_as = cache(partial(_names_asked_as, settings, cache(positions)))
 
     def restored(name: str, column: Column) -> Column:
         stored = column.type
         if not isinstance(stored, NumberType) or stored.dtype.kind not in "iu" or stored.dtype.itemsize == 8:
             return column
-        if _was_asked_for(stored.dtype.name, name, column, settings, positions):
+        if names_asked_as(stored.dtype.name).intersection([name, *column.labels]):
             return column
         return widened(column, replace(stored, dtype=np.dtype(np.int64)), OverflowError)
 
     return {name: restored(name, column) for name, column in columns.items()}
 
 
-def _was_asked_for(dtype: str, name: str, column: Column, settings: Mapping[str, Any], positions: Positions) -> bool:
-    for matrix in settings.get("matrix", ()):
-        if matrix.partition("=")[0].strip() == name and matrix.endswith(f":{dtype}"):
-            return True
+def _names_asked_as(settings: Mapping[str, Any], positions: Positions, dtype: str) -> set[str]:
+    """The matrices and the columns that the settings give this type."""
+    matrices = {text.partition("=")[0].strip() for text in settings.get("matrix", ()) if text.endswith(f":{dtype}")}
     selectors = [key for key, asked in settings.get("types", {}).items() if asked.removeprefix("nullable-") == dtype]
-    return any(
-        positions().get(own, 0) in selected
-        for selector in selectors
-        for selected in _readings(selector.strip(), positions())
-        for own in column.labels or [name]
-    )
+    if not selectors:
+        return matrices
+    selected = {at for selector in selectors for span in _readings(selector.strip(), positions()) for at in span}
+    return matrices | {name for name, position in positions().items() if position in selected}
 
 
 def _readings(selector: str, positions: Mapping[str, int]) -> Iterator[range]:

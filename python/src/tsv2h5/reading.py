@@ -10,7 +10,7 @@ from .encodings import Cells, Column
 from .parts import Parts
 from .pieces import Piece, cut, piece_rows
 from .prefetch import prefetched
-from .rows import Rows, as_index, span_of
+from .rows import Rows, as_index, cut_evenly, span_of
 from .source import Integers
 from .threads import CORES, REQUESTS_AT_ONCE, map_on_threads
 
@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 # A block is the run of rows that is worth reading at once: one chunk of text, or fewer rows if they are very wide.
 BLOCK_ROWS = 1024
 BLOCK_BYTES = 1 << 20
+# Where nothing is inflated or fetched, pieces are cut down to this, and so stay in the processor's cache.
+SHORT_PIECE_BYTES = 8 << 20
 
 
 def block_rows(parts: Parts) -> int:
@@ -60,12 +62,17 @@ def read_pieces(
 ) -> Iterator[Result]:
     """Calls `read` with each piece and its file's columns, on threads, and only a few pieces ahead of the caller."""
 
+    short_rows = max(BLOCK_ROWS, SHORT_PIECE_BYTES // max(1, sum(parts.fields[name].row_bytes for name in names)))
+
     def opened() -> Iterator[Piece]:
-        """A file of many pieces is opened here, or several threads would each open it."""
         for piece in pieces:
-            if not parts.is_remote or parts.rows[piece.part] > len(piece.rows):
-                parts.columns(piece.part, names)
-            yield piece
+            # A remote file of one piece is opened by its thread. Any other is opened here, so that only one does it.
+            is_left_closed = parts.is_remote and parts.rows[piece.part] == len(piece.rows)
+            columns = {} if is_left_closed else parts.columns(piece.part, names)
+            if parts.is_remote or any(column.inflated_rows for column in columns.values()):
+                yield piece
+            else:
+                yield from map(piece.only, cut_evenly(range(len(piece.rows)), short_rows) or [range(0)])
 
     def read_piece(piece: Piece) -> Result:
         source, columns = parts.sources[piece.part], parts.columns(piece.part, names)
@@ -77,7 +84,7 @@ def read_pieces(
             source.release()
 
     threads = REQUESTS_AT_ONCE if parts.is_remote else CORES
-    return map_on_threads(read_piece, opened(), threads, ahead=threads + 1)
+    return map_on_threads(read_piece, opened(), threads, ahead=threads)
 
 
 def _dense_spans(pieces: Iterable[Piece]) -> list[range]:

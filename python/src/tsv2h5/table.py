@@ -115,7 +115,7 @@ class Table:
     def __getitems__(self, rows: Sequence[int]) -> list[Row]:
         """The rows of one batch, as PyTorch's DataLoader asks for them. It can collate them: a gap is NaN."""
         teach_torch()
-        numbers = self._selection.rows_at(self._positions(rows))
+        numbers = self._selection.rows_at(self._positions(list(map(operator.index, rows))))
         if self._parts.is_remote:
             batch = split(self._parts, read_rows(self._parts, [numbers]))
         else:
