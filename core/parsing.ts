@@ -1,6 +1,7 @@
 // The door to what text means: dialects, rows, cells and the schema. `verify` and `export` judge a table by these.
 
 export {
+  type CellValue,
   fits,
   type RequestedType,
   readCell,
@@ -12,9 +13,10 @@ export {
 export { MAX_PRINTED_DIGITS, NOISE_PLACES, ROUNDED } from "./input/cells/details.ts";
 export { type ColumnFacts, type Example, FactGatherer } from "./input/cells/facts.ts";
 export { joinTraits, typeOf } from "./input/cells/inference.ts";
+export { readList, SEPARATORS, type Separator } from "./input/cells/list.ts";
 export { MEASURED } from "./input/cells/spellings.ts";
 export { isOneStyle } from "./input/cells/style.ts";
-export { type DateOrder, ordersFor, readTime } from "./input/cells/time.ts";
+export { type DateOrder, ordersFor, readTime, readTimestamp } from "./input/cells/time.ts";
 export { BOOLEAN, COMMA, FRACTION, GAP, INTEGER, LONGEST_VALUE, TEXT } from "./input/cells/traits.ts";
 export { describeRowError } from "./input/errors/describe.ts";
 export { NUL_SYMBOL, withoutMark } from "./input/names.ts";

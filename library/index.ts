@@ -7,6 +7,7 @@ export type { Diagnostic } from "../core/job/diagnostics.ts";
 export { ConversionError, type ErrorKind } from "../core/job/errors.ts";
 export type { Report } from "../core/job/report.ts";
 export type { Remedy, Settings, TableSchema } from "../core/job/settings.ts";
+export type { ListValue } from "../core/reading.ts";
 export { type Conversion, type ConvertOptions, convert } from "./convert/convert.ts";
 export {
   type Batch,

@@ -81,6 +81,7 @@ function detailsOf(columns: ColumnGroup): string {
   const details = [
     (node.encoding === "fixed" || node.encoding === "packed") && node.encoding,
     node.encoding === "records" ? "field of the records" : node.path !== first.name && `at ${printable(node.path)}`,
+    first.unit !== undefined && `in ${excerpt(first.unit)}`,
     first.sourceName !== undefined && `${excerpt(first.sourceName)} in the source`,
   ];
   return details.filter(Boolean).join(", ");

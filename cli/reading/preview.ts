@@ -1,4 +1,4 @@
-import { isText } from "../../core/job/column-types.ts";
+import { isList, isText } from "../../core/job/column-types.ts";
 import { counted, printable, slicesOf } from "../../core/job/text.ts";
 import type { Table } from "../../library/reader/index.ts";
 import { roundedCellText } from "./cells.ts";
@@ -46,7 +46,7 @@ export function alignedPreview(table: Table, rows: number, lineWidth: number): s
   );
   const columns = table.columns.slice(0, lines[0]?.length).map(({ type }, at) => {
     const cells = lines.map((line) => line[at] ?? "");
-    return { cells, alignRight: !isText(type), width: widest({ cells }) };
+    return { cells, alignRight: !isText(type) && !isList(type), width: widest({ cells }) };
   });
   const widthWith = (count: number, maxWidth: number) =>
     columns

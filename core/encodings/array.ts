@@ -1,7 +1,7 @@
 // Numbers or booleans in a 1-D dataset.
 
 import { numbersOf } from "../hdf5/read/values.ts";
-import { TYPES } from "../job/column-types.ts";
+import { definitionOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import { bytesPerRow } from "../kernel/row-groups.ts";
@@ -49,7 +49,7 @@ function open(object: StoredObject): NodeReader {
       encoding: "array",
       rows: sizeAlong(object, 0),
       columns: 1,
-      cellBytes: TYPES[type].bytes,
+      cellBytes: definitionOf(type).bytes,
       storedSize: () => storedSizeOf(elements),
     },
     (start, end, columns) => columns.map(() => ({ values: numbersOf(type, elements.read(start, end).buffer) })),

@@ -1,8 +1,9 @@
 // Text as anndata's categorical: `categories` has each distinct value once, and `codes` says which one each row has.
+// Where empty cells are gaps, the empty value, which sorts first, is left out, and its code is -1.
 
 import { adjacentCells, stringsOf, type TextCells } from "../hdf5/read/cells.ts";
 import { numbersOf } from "../hdf5/read/values.ts";
-import { codeTypeFor, TYPES } from "../job/column-types.ts";
+import { codeTypeFor, definitionOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { AS_BYTES } from "../kernel/assembly/codes.ts";
@@ -46,7 +47,9 @@ const codes: DatasetWriter = {
     const target = new (required(Codes, "the codes' type"))(memory.buffer);
     return (group, from, count, at) => {
       const cells = textCellsAt(group.bytes, startOf(group, column), group.count);
-      dictionary.add(cells, from, count, target.subarray(at / dataset.elementBytes));
+      const own = target.subarray(at / dataset.elementBytes);
+      dictionary.add(cells, from, count, own);
+      if (dataset.feed.parameters?.hasGaps) for (let row = 0; row < count; row++) own[row] = (own[row] ?? 0) - 1;
       if (dictionary.size !== size) throw new Error(`a cell of ${dataset.path} is in no category`);
     };
   },
@@ -57,7 +60,8 @@ const categories: DatasetWriter = {
   needsOnlyRowNumber: false,
   isConstant: true,
   copier(dataset, memory) {
-    const { width, bytes } = categoriesOf(dataset);
+    const { width, bytes: all } = categoriesOf(dataset);
+    const bytes = all.subarray(dataset.feed.parameters?.hasGaps ? width : 0);
     return (_, from, count, at) => memory.bytes.set(bytes.subarray(from * width, (from + count) * width), at);
   },
 };
@@ -65,13 +69,13 @@ const categories: DatasetWriter = {
 /**
  * Looks up the text of these codes. The cells point into the categories' bytes, unless copying them takes less memory.
  */
-function cellsFor(codes: Uint32Array, all: TextCells): TextCells {
+function cellsFor(codes: Int32Array, all: TextCells): TextCells {
   const [starts, ends] = [new Uint32Array(codes.length), new Uint32Array(codes.length)];
   let total = 0;
   for (let row = 0; row < codes.length; row++) {
     const code = codes[row] ?? missing("a code");
-    const start = all.starts[code] ?? missing("a category");
-    const end = all.ends[code] ?? missing("a category");
+    const start = code < 0 ? 0 : (all.starts[code] ?? missing("a category"));
+    const end = code < 0 ? 0 : (all.ends[code] ?? missing("a category"));
     starts[row] = start;
     ends[row] = end;
     total += end - start;
@@ -89,19 +93,19 @@ function cellsFor(codes: Uint32Array, all: TextCells): TextCells {
 function open(object: StoredObject): NodeReader {
   const { file, path } = object;
   const [stored, names] = [arrayIn(object, "codes"), openInside(object, "categories", fixed, variableLength)];
-  if (TYPES[stored.type].kind !== "integer") throw file.damaged(`${stored.path} does not hold integers`);
+  if (definitionOf(stored.type).kind !== "integer") throw file.damaged(`${stored.path} does not hold integers`);
   let [cells, strings]: [TextCells?, string[]?] = [];
   function allCategories(): TextCells {
     const found = cells ?? names.cells(0, names.rows, [0])[0];
     cells = found && "bytes" in found ? found : missing("the categories' text");
     return cells;
   }
-  function codesOf(start: number, end: number): Uint32Array {
+  function codesOf(start: number, end: number): Int32Array {
     const values = numbersOf(stored.type, stored.elements.read(start, end).buffer);
-    const checked = new Uint32Array(values.length);
+    const checked = new Int32Array(values.length);
     for (let row = 0; row < values.length; row++) {
       const code = Number(values[row]);
-      if (code < 0 || code >= names.rows)
+      if (code < -1 || code >= names.rows)
         throw file.damaged(`row ${start + row + 1} of ${path} has the code ${code}, which is no category's`);
       checked[row] = code;
     }
@@ -110,7 +114,7 @@ function open(object: StoredObject): NodeReader {
   function read(start: number, end: number): string[] {
     strings ??= stringsOf(allCategories());
     const values: string[] = [];
-    for (const code of codesOf(start, end)) values.push(strings[code] ?? missing("a category"));
+    for (const code of codesOf(start, end)) values.push(code < 0 ? "" : (strings[code] ?? missing("a category")));
     return values;
   }
   return {
@@ -137,11 +141,11 @@ export const categorical: Encoding = {
   skeletonBytes: 1800,
   storage: AS_BYTES,
   nodes(placement) {
-    const { width, bytes } = placement.columns[0].parameters?.categories ?? NO_CATEGORIES;
-    const count = bytes.length / width;
+    const { categories: { width, bytes } = NO_CATEGORIES, hasGaps } = placement.columns[0].parameters ?? {};
+    const count = bytes.length / width - (hasGaps ? 1 : 0);
     return [
       { path: placement.path, attributes: { ...placement.attributes, ordered: 0 } },
-      datasetIn(placement, codeTypeFor(count), "categorical", "codes"),
+      { ...datasetIn(placement, codeTypeFor(count), "categorical", "codes"), ...(hasGaps && { formatVersion: 3 }) },
       {
         ...datasetIn(placement, "text", "categorical", "categories"),
         attributes: encodingAttributes("string-array"),

@@ -13,7 +13,14 @@ import type { ChunkMemory, Copy, RowGroup } from "./support/copying.ts";
 export type { StoredObject };
 
 export type EncodingName =
-  "array" | "matrix" | "csr" | "csc" | "records" | TextEncoding | NonNullable<TypeDefinition["encoding"]>;
+  | "array"
+  | "matrix"
+  | "csr"
+  | "csc"
+  | "records"
+  | "nullableText"
+  | TextEncoding
+  | NonNullable<TypeDefinition["encoding"]>;
 
 /** Says what fills a dataset. It is plain data, so that it can be stored or sent to a thread. */
 export interface Feed extends Pick<SchemaColumn, "parameters"> {
@@ -32,6 +39,8 @@ export type FedDataset = Dataset & {
   readonly chunkBytes?: number;
   /** Whether the kernel deflates its chunks, in place of zlib. */
   readonly deflatesQuickly?: boolean;
+  /** Overrides the encoding's `formatVersion`. */
+  readonly formatVersion?: number;
 };
 export type UnchunkedDataset = Omit<FedDataset, "chunkRows" | "isContiguous">;
 
@@ -62,15 +71,17 @@ export interface DatasetWriter {
    * Only for a dataset with any number of items per row, such as bytes of text: counts a column's items in a row group.
    */
   itemsIn?(group: RowGroup, column: number): number;
+  /** Whether those items are the elements of lists. A list of text has bytes too, so the two are counted apart. */
+  readonly countsElements?: boolean;
   /**
    * Whether the elements come from the feed and not from row groups, as categories do. The first place task writes
    * them.
    */
   readonly isConstant?: boolean;
   /**
-   * Only for a dataset with one more element than rows, such as offsets: writes that element from the total item count.
+   * Only for a dataset with one more element than rows, such as offsets: writes that element from the counts of all items.
    */
-  writeLast?(memory: ChunkMemory, at: number, items: number): void;
+  writeLast?(memory: ChunkMemory, at: number, counts: Float64Array, column: number): void;
   /**
    * Returns the function that copies cells. Called once for each dataset, so that choices are made outside the loop.
    */

@@ -1,6 +1,6 @@
 // The table of encodings.
 import type { Attributes, Node } from "../hdf5/structure.ts";
-import { type ColumnType, TYPES } from "../job/column-types.ts";
+import { type ColumnType, definitionOf } from "../job/column-types.ts";
 import { required } from "../job/required.ts";
 import { excerpt } from "../job/text.ts";
 import type { Column } from "../schema/schema.ts";
@@ -17,14 +17,17 @@ import type {
   UnchunkedDataset,
 } from "./encoding.ts";
 import { fixed } from "./fixed.ts";
+import { list } from "./list.ts";
 import { matrix } from "./matrix.ts";
 import { nullableBoolean, nullableInteger } from "./nullable.ts";
+import { nullableText } from "./nullable-text.ts";
 import { packed } from "./packed.ts";
 import { records } from "./records.ts";
 import { csc, csr } from "./sparse.ts";
 import { encodingAttributes } from "./support/nodes.ts";
 import { time } from "./time.ts";
 import { variableLength } from "./variable-length.ts";
+import { vector } from "./vector.ts";
 
 export const ENCODINGS: Readonly<Record<EncodingName, Encoding>> = {
   // A time is an array with more attributes, so it must be tried first.
@@ -40,11 +43,14 @@ export const ENCODINGS: Readonly<Record<EncodingName, Encoding>> = {
   categorical,
   nullableInteger,
   nullableBoolean,
+  nullableText,
+  vector,
+  list,
 };
 
 export function encodingOf(column: Column, type: ColumnType): Encoding {
   if (column.matrix !== undefined) return matrix;
-  const { kind, encoding } = TYPES[type];
+  const { kind, encoding } = definitionOf(type);
   return ENCODINGS[encoding ?? (kind === "text" ? column.strings : "array")];
 }
 

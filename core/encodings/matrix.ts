@@ -3,7 +3,7 @@
 import type { Elements } from "../hdf5/read/elements.ts";
 import { rowBatches } from "../hdf5/read/row-batches.ts";
 import { numbersOf } from "../hdf5/read/values.ts";
-import { TYPES } from "../job/column-types.ts";
+import { definitionOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { isWide } from "../kernel/matrices.ts";
@@ -95,7 +95,7 @@ function readColumns(
 
 function open(object: StoredObject): NodeReader {
   const [{ elements }, type, width] = [datasetOf(object), valueTypeOf(object), sizeAlong(object, 1)];
-  const size = TYPES[type].bytes;
+  const size = definitionOf(type).bytes;
   return numberReader(
     {
       path: object.path,

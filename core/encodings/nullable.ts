@@ -1,6 +1,6 @@
 // Integers or booleans with gaps, as anndata has them: a group of `values`, and a `mask` that is true for each gap.
 import { numbersOf } from "../hdf5/read/values.ts";
-import { nullableOf, TYPES } from "../job/column-types.ts";
+import { definitionOf, nullableOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import { AS_BOOLEAN, AS_FLOAT, BOOLEAN_GAP } from "../kernel/assembly/codes.ts";
@@ -95,7 +95,7 @@ function nullable(name: EncodingName, encodingType: string): Encoding {
       { path: placement.path, attributes: placement.attributes },
       datasetIn(
         placement,
-        required(TYPES[placement.columns[0].type].valueType, "the type of the values"),
+        required(definitionOf(placement.columns[0].type).valueType, "the type of the values"),
         name,
         "values",
       ),

@@ -2,7 +2,7 @@
 // each row starts in both. The same three datasets are the CSR form of the matrix and the CSC form of its transpose.
 import { rowBatches } from "../hdf5/read/row-batches.ts";
 import { numbersOf } from "../hdf5/read/values.ts";
-import { TYPES } from "../job/column-types.ts";
+import { definitionOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { missing, required } from "../job/required.ts";
 import { AS_BOOLEAN, AS_FLOAT, NON_ZERO_SIZE } from "../kernel/assembly/codes.ts";
@@ -63,7 +63,7 @@ function open(object: StoredObject, form: Form): NodeReader {
   if (places.length !== values.length || starts.length !== rows + 1)
     throw file.damaged(`the datasets of ${path} do not fit each other and its shape`);
   const locate = offsetsReader(file, starts, values.length);
-  const size = TYPES[values.type].bytes;
+  const size = definitionOf(values.type).bytes;
 
   // Elements move as whole words, which keeps every bit of a NaN.
   const Words = size >= 4 ? Uint32Array : size === 2 ? Uint16Array : Uint8Array;

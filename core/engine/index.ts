@@ -38,6 +38,7 @@ export {
 export { withPredictedChunks } from "./plan/prediction.ts";
 export { Adviser } from "./remedies/adviser.ts";
 export { MAX_ROUNDS, type Reports, type Round, unread } from "./settle/judge.ts";
+export type { Settled } from "./settle/settled.ts";
 export { dialectOf } from "./settle/settled.ts";
 export { rejectsFile } from "./shard/rejects.ts";
 export { type Segment, segments } from "./shard/segments.ts";
@@ -45,5 +46,6 @@ export { runShard, type ShardReport } from "./shard/shard.ts";
 export { fileSource, Spool, writeAt } from "./shard/spool.ts";
 export { runShardToFile, type ShardFile } from "./shard/to-file.ts";
 export { survey } from "./survey.ts";
+export { lookalikeFor } from "./warnings/lookalikes.ts";
 export { describeLoss, lossWarnings } from "./warnings/number-warnings.ts";
 export { findingsAbout } from "./warnings/warnings.ts";

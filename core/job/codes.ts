@@ -28,7 +28,7 @@ const NOTE_CODES = [
   ...[
     "decimal-commas",
     "codes-among-numbers",
-    "amounts-as-text",
+    "type-available",
     "integers-too-wide",
     "times-in-conflict",
     "two-digit-years",

@@ -1,15 +1,30 @@
 // The types that a column can have. All other code learns about a type from its row here, and never from its name.
 import { f16round, getFloat16, setFloat16 } from "@petamoriken/float16";
+import { missing } from "./required.ts";
 
-export const COLUMN_TYPES = [
-  ...["text", "bool"],
+const NUMBER_TYPES = [
   ...["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"],
   ...["float16", "float32", "float64"],
+] as const;
+type NumberType = (typeof NUMBER_TYPES)[number];
+
+/** The types whose cells are single values. */
+export const SCALAR_TYPES = [
+  ...["text", "bool"],
+  ...NUMBER_TYPES,
   ...["category", "date", "timestamp", "nullable-bool"],
   ...["nullable-int8", "nullable-int16", "nullable-int32", "nullable-int64"],
   ...["nullable-uint8", "nullable-uint16", "nullable-uint32", "nullable-uint64"],
 ] as const;
-export type ColumnType = (typeof COLUMN_TYPES)[number];
+type ScalarType = (typeof SCALAR_TYPES)[number];
+
+export type ElementType = NumberType | "text";
+/** A vector, such as `float32[384]`, is a list of one length. */
+export type ColumnType = ScalarType | `list<${ElementType}>` | `${NumberType}[${number}]`;
+
+export const MAX_ELEMENTS = 2 ** 20;
+/** For messages. */
+export const ALL_TYPES = `${SCALAR_TYPES.join(", ")}, a vector of up to ${MAX_ELEMENTS} numbers such as float32[384], and a list such as list<int32> or list<text>`;
 
 export type NumberArray =
   | Int8Array
@@ -24,9 +39,12 @@ export type NumberArray =
   | Float64Array;
 
 export interface TypeDefinition {
-  readonly kind: "text" | "boolean" | "integer" | "float" | "time";
+  readonly kind: "text" | "boolean" | "integer" | "float" | "time" | "list";
   /** Given where the type has an encoding of its own, and is no plain array or text. */
-  readonly encoding?: "categorical" | "nullableBoolean" | "nullableInteger" | "time";
+  readonly encoding?: "categorical" | "nullableBoolean" | "nullableInteger" | "time" | "list" | "vector";
+  /** For a list, the type of its elements, which the fields below describe. A vector has a `length` too. */
+  readonly element?: ElementType;
+  readonly length?: number;
   /** For a nullable type, the type of the values that it has besides gaps. */
   readonly valueType?: ColumnType;
   /** The width of one element. For text, that is a reference into a heap. */
@@ -114,7 +132,7 @@ function nullable(valueType: keyof typeof PLAIN_TYPES): TypeDefinition {
 
 const TIME: TypeDefinition = { ...PLAIN_TYPES.int64, kind: "time", encoding: "time" };
 
-export const TYPES: Readonly<Record<ColumnType, TypeDefinition>> = {
+const SCALARS: Readonly<Record<ScalarType, TypeDefinition>> = {
   ...PLAIN_TYPES,
   category: { ...PLAIN_TYPES.text, encoding: "categorical" },
   date: TIME,
@@ -130,19 +148,47 @@ export const TYPES: Readonly<Record<ColumnType, TypeDefinition>> = {
   "nullable-uint64": nullable("uint64"),
 };
 
+const definitions = new Map<string, TypeDefinition>(Object.entries(SCALARS));
+
+function listDefinition(name: string): TypeDefinition | undefined {
+  const [, inList, inVector, digits] = /^(?:list<(\w+)>|(\w+)\[([1-9]\d*)\])$/.exec(name) ?? [];
+  const element = inList === "text" ? inList : NUMBER_TYPES.find((type) => type === (inList ?? inVector));
+  if (element === undefined || Number(digits) > MAX_ELEMENTS) return undefined;
+  const shape = digits ? ({ encoding: "vector", length: Number(digits) } as const) : ({ encoding: "list" } as const);
+  const definition: TypeDefinition = { ...SCALARS[element], kind: "list", element, ...shape };
+  definitions.set(name, definition);
+  return definition;
+}
+
+export const isColumnType = (name: unknown): name is ColumnType =>
+  typeof name === "string" && (definitions.has(name) || listDefinition(name) !== undefined);
+
+export const definitionOf = (type: ColumnType): TypeDefinition =>
+  definitions.get(type) ?? listDefinition(type) ?? missing("a type's definition");
+
+export const isList = (type: ColumnType): boolean => definitionOf(type).kind === "list";
+
+/** Whether a column of this type can have a gap that is no empty text. A vector of floats has NaNs there. */
+export function holdsGaps(type: ColumnType): boolean {
+  const { kind, valueType, element, length } = definitionOf(type);
+  if (element) return length === undefined || holdsGaps(element);
+  return kind === "float" || kind === "time" || valueType !== undefined;
+}
+
 /** The nullable type whose values are of this type, if there is one. */
 export const nullableOf = (type: ColumnType): ColumnType | undefined =>
-  COLUMN_TYPES.find((each) => TYPES[each].valueType === type);
+  SCALAR_TYPES.find((each) => definitionOf(each).valueType === type);
 
-export const isText = (type: ColumnType): boolean => TYPES[type].kind === "text";
+export const isText = (type: ColumnType): boolean => definitionOf(type).kind === "text";
 
-export const isFloat = (type: ColumnType): boolean => TYPES[type].kind === "float";
+export const isFloat = (type: ColumnType): boolean => definitionOf(type).kind === "float";
 
 /** Whether float64 would round some of the type's values. */
-export const isWideInteger = (type: ColumnType): boolean => TYPES[type].kind === "integer" && TYPES[type].bytes === 8;
+export const isWideInteger = (type: ColumnType): boolean =>
+  definitionOf(type).kind === "integer" && definitionOf(type).bytes === 8;
 
 const CODE_TYPES: readonly ColumnType[] = ["int8", "int16"];
 
 /** The narrowest type for the codes of this many categories. It is signed, as pandas has it. */
 export const codeTypeFor = (count: number): ColumnType =>
-  CODE_TYPES.find((type) => count - 1 <= TYPES[type].range[1]) ?? "int32";
+  CODE_TYPES.find((type) => count - 1 <= definitionOf(type).range[1]) ?? "int32";

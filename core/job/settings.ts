@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CODES } from "./codes.ts";
-import { COLUMN_TYPES, type ColumnType } from "./column-types.ts";
+import { ALL_TYPES, type ColumnType, isColumnType } from "./column-types.ts";
 import { DELIMITER_RULE, isDelimiter, readDelimiter } from "./delimiters.ts";
 import { MAX_HEADER_LINES } from "./limits.ts";
 
@@ -48,11 +48,8 @@ const glob = matching(/^.{1,4096}$/s, GLOB_MESSAGE);
 // Not v.record, which drops keys such as "constructor": any text can name a column.
 const typesByName = v.custom<Readonly<Record<string, ColumnType>>>(
   (value) =>
-    typeof value === "object" &&
-    value !== null &&
-    !Array.isArray(value) &&
-    Object.values(value).every((type) => v.is(v.picklist(COLUMN_TYPES), type)),
-  `must give each name one of ${COLUMN_TYPES.join(", ")}`,
+    typeof value === "object" && value !== null && !Array.isArray(value) && Object.values(value).every(isColumnType),
+  `must give each name one of ${ALL_TYPES}`,
 );
 
 /** Every setting, defined once for the flags, the library, the construct's props and `tsv2h5.json`. */
@@ -159,10 +156,10 @@ export const SETTINGS = {
     flag: "--comment <character>",
     help: "skip every line that starts with this character",
   }),
-  /** Tokens that mean a missing number, besides the usual ones. */
+  /** Tokens that mean a missing number, besides the usual ones. With `compact` they mean missing text too. */
   nulls: setting(texts, {
     flag: "--null <token>",
-    help: "one more token that means a missing number (repeatable)",
+    help: "one more token for a missing number, and with --compact for missing text (repeatable)",
     reads: "repeated",
   }),
   /**
@@ -183,7 +180,7 @@ export const SETTINGS = {
   /** Types by column name, position or range. A cell that does not fit makes a bad row. */
   types: setting(typesByName, {
     flag: "--type <name=type>",
-    help: "text, category, bool, [u]int8 to [u]int64, float16 to float64, nullable-bool, nullable-[u]int8 to 64, date or timestamp (repeatable)",
+    help: "text, category, bool, [u]int8 to [u]int64, float16 to float64, nullable-bool, nullable-[u]int8 to 64, date, timestamp, a vector such as float32[384], or a list such as list<int32> or list<text> (repeatable)",
     reads: "pairs",
   }),
   /** Which of the day and the month comes first in dates such as `01/02/2024`. By default the whole column shows it. */
@@ -196,6 +193,11 @@ export const SETTINGS = {
     flag: "--century <year>",
     help: "read years of two digits as the hundred from this one on, such as 1900 (default: 1969)",
     reads: "integer",
+  }),
+  /** What a number in a `timestamp` column counts since 1970. By default its size must show that. */
+  epoch: setting(oneOf(["s", "ms", "us", "ns"]), {
+    flag: "--epoch <s|ms|us|ns>",
+    help: "what numbers in a timestamp column count since 1970 (default: as their size shows)",
   }),
   /** Store every column as text, except those given a type or put in a matrix. */
   allText: setting(yesOrNo, { flag: "--all-text", help: "store every column as text" }),
@@ -300,3 +302,6 @@ export const givenHeader = ({ header, headerLines }: Settings): boolean | undefi
 
 /** How many lines the settings put between the header's names and the rows. */
 export const linesUnderNames = ({ headerLines = 1 }: Settings): number => headerLines - 1;
+
+/** Whether empty text, and text that is one of `nulls`, is a missing value. A record has no way to say so. */
+export const hasMissingText = ({ compact, records }: Settings): boolean => compact === true && !records;

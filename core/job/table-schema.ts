@@ -1,7 +1,7 @@
 // Reads a Frictionless Table Schema (version 1 or 2) into what a conversion is held to. A property that only describes is
 // passed over. One that would change or check cells, and that is not followed here, is refused by name.
 import * as v from "valibot";
-import { COLUMN_TYPES, type ColumnType, nullableOf, TYPES } from "./column-types.ts";
+import { ALL_TYPES, type ColumnType, definitionOf, isColumnType, nullableOf } from "./column-types.ts";
 import { ConversionError } from "./errors.ts";
 import { MiB } from "./limits.ts";
 import type { TableSchema } from "./settings.ts";
@@ -49,8 +49,8 @@ const STORED_AS = {
   ...{ array: "text", list: "text", geopoint: "text", geojson: "text" },
 } as const satisfies Record<string, ColumnType>;
 
-const TRUE_WORDS = /^(true|1)$/i;
-const FALSE_WORDS = /^(false|0)$/i;
+const TRUE_WORDS = /^(true|t|yes|y|1)$/i;
+const FALSE_WORDS = /^(false|f|no|n|0)$/i;
 
 const oneOf = <const Options extends readonly string[]>(options: Options) =>
   v.picklist(options, `must be one of ${options.join(", ")}`);
@@ -79,8 +79,8 @@ const fieldSchema = v.looseObject(
     unit: v.optional(text),
     missingValues: values,
     categories: values,
-    trueValues: wordsLike(TRUE_WORDS, "true and 1"),
-    falseValues: wordsLike(FALSE_WORDS, "false and 0"),
+    trueValues: wordsLike(TRUE_WORDS, "true, t, yes, y and 1; for other words, make the field a string"),
+    falseValues: wordsLike(FALSE_WORDS, "false, f, no, n and 0; for other words, make the field a string"),
     decimalChar: v.optional(oneOf([".", ","])),
     groupChar: v.optional(oneOf(["", ".", ",", " ", "'", "’", "\u00a0", "\u202f"])),
     constraints: v.optional(
@@ -88,7 +88,10 @@ const fieldSchema = v.looseObject(
     ),
     tsv2h5: v.optional(
       v.strictObject(
-        { type: v.optional(oneOf(COLUMN_TYPES)), dateOrder: v.optional(oneOf(["dmy", "mdy"])) },
+        {
+          type: v.optional(v.custom<ColumnType>(isColumnType, `must be one of ${ALL_TYPES}`)),
+          dateOrder: v.optional(oneOf(["dmy", "mdy"])),
+        },
         "may hold only type and dateOrder",
       ),
     ),
@@ -146,7 +149,8 @@ function fieldOf(written: WrittenField, subject: string, usualMissing: readonly 
   const allowed = written.categories?.filter((each) => listed?.includes(each) ?? true) ?? listed;
   if (allowed && plain !== "text" && plain !== "int64")
     throw mistake(`${subject} has categories or an enum, which tsv2h5 checks only for strings and integers`);
-  if (unit !== undefined && TYPES[plain].kind === "time") throw mistake(`${subject} is a time, which can have no unit`);
+  if (unit !== undefined && definitionOf(plain).kind === "time")
+    throw mistake(`${subject} is a time, which can have no unit`);
   const usual = plain === "text" && allowed ? "category" : required ? plain : (nullableOf(plain) ?? plain);
   const nullTokens = (written.missingValues ?? usualMissing).filter((token) => token !== "");
   return {

@@ -1,7 +1,7 @@
 // The message for a type that is mistyped, or named as another program names it.
 
 import { distance } from "fastest-levenshtein";
-import { COLUMN_TYPES, type ColumnType } from "./column-types.ts";
+import { ALL_TYPES, type ColumnType, isColumnType, SCALAR_TYPES } from "./column-types.ts";
 import { isMisspelling } from "./misspelling.ts";
 import { excerpt } from "./text.ts";
 
@@ -13,12 +13,10 @@ const OTHER_NAMES: readonly (readonly [names: RegExp, type: ColumnType])[] = [
   [/^(float|double|real|number|numeric|decimal)$/, "float64"],
 ];
 
-const isType = (text: unknown): boolean => COLUMN_TYPES.some((type) => type === text);
-
 /** The type that `given` names in other words, in capitals, or with a slip of the keys. */
 function likelyType(given: string): ColumnType | undefined {
   const text = given.trim().toLowerCase();
-  const [nearest] = COLUMN_TYPES.toSorted((a, b) => distance(text, a) - distance(text, b));
+  const [nearest] = SCALAR_TYPES.toSorted((a, b) => distance(text, a) - distance(text, b));
   return (
     OTHER_NAMES.find(([names]) => names.test(text))?.[1] ??
     (nearest && isMisspelling(text, nearest) ? nearest : undefined)
@@ -28,14 +26,14 @@ function likelyType(given: string): ColumnType | undefined {
 /** Says that `given` is no type, and what to give in its place. */
 export function noSuchType(given: string): string {
   const likely = likelyType(given);
-  return `there is no type ${excerpt(given, 30)}; ${likely ? `did you mean ${likely}? The` : "the"} types are ${COLUMN_TYPES.join(", ")}`;
+  return `there is no type ${excerpt(given, 30)}; ${likely ? `did you mean ${likely}? The` : "the"} types are ${ALL_TYPES}`;
 }
 
 /** What is wrong with the setting `types`, if it gives some column a type that does not exist. */
 export function describeUnknownType(types: unknown): string | undefined {
   if (typeof types !== "object" || types === null || Array.isArray(types)) return undefined;
-  const [name, given] = Object.entries(types).find(([, type]) => !isType(type)) ?? [];
+  const [name, given] = Object.entries(types).find(([, type]) => !isColumnType(type)) ?? [];
   if (name === undefined || typeof given !== "string") return undefined;
-  if (isType(name)) return `takes the column first and then its type, as in ${excerpt(`${given}=${name}`)}`;
+  if (isColumnType(name)) return `takes the column first and then its type, as in ${excerpt(`${given}=${name}`)}`;
   return `for ${excerpt(name, 30)}: ${noSuchType(given)}`;
 }

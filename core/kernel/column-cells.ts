@@ -68,7 +68,7 @@ export function loadColumnCells(kernel: Kernel, request: ReadRequest, records: n
   let end = area + (lists?.bytes.length ?? 0);
   kernel.growTo(end + constantBytes(request) + (table.cellSources?.length ?? 0) * codes.CELL_SIZE + codes.SLACK);
   const { bytes } = kernel;
-  kernel.exports.setListArea(lists ? area : 0);
+  kernel.exports.setRuleArea(lists ? area : 0);
   lists?.bytes.copy(bytes, area);
   for (const [field, offset] of lists?.fields ?? []) bytes.writeUInt32LE(offset, records + field);
 

@@ -13,6 +13,7 @@ const TALLIES = {
   spellings: { field: codes.COLUMN_SPELLINGS, join: anyBit },
   strayToken: { field: codes.COLUMN_STRAY_TOKEN, join: oneToken },
   nonTimeToken: { field: codes.COLUMN_NON_TIME_TOKEN, join: oneToken },
+  unit: { field: codes.COLUMN_UNIT, join: oneToken },
   gaps: { field: codes.COLUMN_GAPS, join: sum },
   strays: { field: codes.COLUMN_STRAYS, join: sum },
   nearNumbers: { field: codes.COLUMN_NEAR_NUMBERS, join: sum },

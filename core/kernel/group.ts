@@ -1,10 +1,11 @@
 // Takes one row group through the kernel's two passes.
 
 import { typeFor } from "../input/cells/cell.ts";
+import { MAX_LIST_BYTES } from "../input/cells/details.ts";
 import { NUL_SYMBOL } from "../input/names.ts";
 import type { Correction, CorrectionKind } from "../input/rows/corrections.ts";
 import type { RowError } from "../input/rows/row-errors.ts";
-import { isText } from "../job/column-types.ts";
+import { isText, MAX_ELEMENTS } from "../job/column-types.ts";
 import { KiB, MiB } from "../job/limits.ts";
 import { brokenRule, hasRules } from "../schema/fields.ts";
 import * as codes from "./assembly/codes.ts";
@@ -14,7 +15,7 @@ import { KernelHost } from "./host.ts";
 import type { Kernel } from "./instance.ts";
 import { type Areas, aligned } from "./records.ts";
 import type { ReadRequest, Sink } from "./request.ts";
-import { GROUP_HEADER_BYTES, isBytes, writeGroupHeader } from "./row-groups.ts";
+import { GROUP_HEADER_BYTES, holdsLists, isBytes, writeGroupHeader } from "./row-groups.ts";
 
 /** The factor by which text can grow: a NUL is replaced by a symbol that takes three bytes. */
 const MAX_GROWTH = 3;
@@ -23,6 +24,8 @@ const NUL_SEARCH_BYTES = 4 * MiB;
 /** A heap object's header and padding, plus an allowance for its collection's header. */
 const HEAP_BYTES_PER_CELL = 32;
 const GROUP_BYTES_PER_CELL = 24;
+/** A digit and its separator can become 8 bytes, and a lone comma the 4 of an empty element. */
+const LIST_GROWTH = 4;
 
 const CORRECTIONS = new Map<number, CorrectionKind>([
   [codes.QUOTES_ARE_DATA, "quotesAreData"],
@@ -49,6 +52,7 @@ export class GroupReader {
   /** Whether any column's text goes to the heap, and whether any stays in the row group. One table can have both. */
   private readonly usesHeap: boolean;
   private readonly hasTextInGroup: boolean;
+  private readonly listColumns: number;
   private readonly nulSymbol: Buffer;
   private readonly constantBytes: number;
 
@@ -66,6 +70,7 @@ export class GroupReader {
       request.columns.some((column) => hasRules(column) || !isText(typeFor(column.requestedType ?? "text")));
     this.usesHeap = request.storage.includes(codes.AS_REFERENCE);
     this.hasTextInGroup = request.storage.some(isBytes);
+    this.listColumns = request.storage.filter(holdsLists).length;
     this.nulSymbol = Buffer.from(request.nulSymbol ?? NUL_SYMBOL);
     this.constantBytes = constantBytes(request);
     this.hasNulSymbol =
@@ -101,6 +106,7 @@ export class GroupReader {
       : undefined;
     const examples = this.host.examples.length;
     this.host.rowsBefore = this.rows;
+    this.host.listProblems.clear();
     let encodedEnd = this.writeColumns(encoded, heap);
     const typeErrors = encodedEnd && exports.typeErrors.value > 0 ? this.typeErrors() : [];
     if (records && typeErrors.length > 0) {
@@ -127,8 +133,15 @@ export class GroupReader {
       (this.request.table.syntax.escapes && input.includes("\\0"));
     const text = (mayGrow ? MAX_GROWTH : 1) * input.length + input.length / 8 + constants + 16 * KiB;
     const encoded = aligned(end + codes.SLACK);
-    const heap = aligned(encoded + cells * GROUP_BYTES_PER_CELL + codes.SLACK + (this.hasTextInGroup ? text : 0));
-    this.kernel.growTo(heap + (this.usesHeap ? text + cells * HEAP_BYTES_PER_CELL : 0) + codes.SLACK);
+    // Longer lists are refused unread. Bytes that are not UTF-8 grow too, where the host reads them.
+    const lists = this.kernel.exports.rows.value * this.listColumns;
+    const listText = Math.min(input.length + constants, lists * 2 * MAX_LIST_BYTES) + codes.SLACK;
+    const listRoom = Math.min(listText * LIST_GROWTH, lists * MAX_ELEMENTS * 8 + listText * MAX_GROWTH) + lists * 64;
+    const inGroup = (this.hasTextInGroup ? text : 0) + (lists > 0 ? listRoom : 0);
+    const heap = aligned(encoded + cells * GROUP_BYTES_PER_CELL + codes.SLACK + inGroup);
+    const forCell = aligned(heap + (this.usesHeap ? text + cells * HEAP_BYTES_PER_CELL : 0) + codes.SLACK);
+    this.kernel.exports.setListRoom(forCell, forCell + listText);
+    this.kernel.growTo(forCell + (lists > 0 ? (1 + MAX_GROWTH) * listText : 0));
     return [encoded, heap];
   }
 
@@ -179,7 +192,9 @@ export class GroupReader {
       const { name, position, requestedType } = column;
       const text = shownText(this.host.cellAt(row, position));
       const rule = hasRules(column) ? brokenRule(column, text, this.host.rules) : undefined;
-      found.push({ rowError: { kind: "type", line, text, name, position, requestedType, ...(rule && { rule }) }, raw });
+      const problem = this.host.listProblems.get(`${row} ${typeError - 1}`);
+      const cause = { ...(rule && { rule }), ...(problem && { problem }) };
+      found.push({ rowError: { kind: "type", line, text, name, position, requestedType, ...cause }, raw });
     }
     return found;
   }

@@ -34,10 +34,11 @@ export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
   hasEscapedQuotes(start: number, end: number): number;
   countBackslashes(): void;
   setValueRules(area: number, tokens: number, values: number, first: boolean, mark: number): void;
-  setCentury(firstYear: number): void;
+  setTimeRules(century: number, epochPlaces: number): void;
+  setListRoom(forCell: number, forText: number): void;
   setNulSymbol(bytes: number): void;
   setBlocksBefore(count: number): void;
-  setListArea(area: number): void;
+  setRuleArea(area: number): void;
   startShard(rowRecords: number, cellRecords: number): void;
   setCandidateArea(area: number): void;
   startGroup(maxRows: number): void;
@@ -63,6 +64,16 @@ export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
 /** What assembly/host.ts imports. */
 export interface Host {
   readRareCell(start: number, length: number, column: number, value: number): number;
+  readRareList(
+    start: number,
+    length: number,
+    column: number,
+    row: number,
+    elements: number,
+    text: number,
+    textBefore: number,
+    value: number,
+  ): number;
   noteExample(column: number, row: number, details: number): void;
 }
 
@@ -94,6 +105,7 @@ export class Kernel {
     const present = (): Host => required(this.host, "the kernel's host");
     const host: Host = {
       readRareCell: (start, length, column, value) => present().readRareCell(start, length, column, value),
+      readRareList: (...all) => present().readRareList(...all),
       noteExample: (column, row, details) => present().noteExample(column, row, details),
     };
     this.exports = new WebAssembly.Instance<Exports>(compiled, { host }).exports;

@@ -2,9 +2,10 @@
 
 import { type RequestedType, readCell, typeFor, type ValueRules, valueRules } from "../input/cells/cell.ts";
 import { USUAL_CENTURY } from "../input/cells/details.ts";
+import { EPOCH_PLACES } from "../input/cells/time.ts";
 import { TEXT } from "../input/cells/traits.ts";
 import { NUL_SYMBOL } from "../input/names.ts";
-import { TYPES, type TypeDefinition } from "../job/column-types.ts";
+import { definitionOf, holdsGaps, type TypeDefinition } from "../job/column-types.ts";
 import { missing } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
 import type { Column } from "../schema/schema.ts";
@@ -15,7 +16,7 @@ import { loadDialect } from "./dialect.ts";
 import type { Kernel } from "./instance.ts";
 import { candidateBytes, markMatrices } from "./matrices.ts";
 import type { RangeReport, ReadRequest } from "./request.ts";
-import { isBytes } from "./row-groups.ts";
+import { elementBytesOf, holdsLists, isBytes } from "./row-groups.ts";
 
 const EITHER_MARK = 0;
 const TAB = 0x09;
@@ -43,7 +44,7 @@ export interface Areas {
 
 export const aligned = (address: number): number => Math.ceil(address / 64) * 64;
 
-const REQUESTED_TYPE_CODES: Readonly<Record<TypeDefinition["kind"], number>> = {
+const REQUESTED_TYPE_CODES: Readonly<Partial<Record<TypeDefinition["kind"], number>>> = {
   text: codes.MUST_BE_TEXT,
   boolean: codes.MUST_BE_BOOLEAN,
   integer: codes.MUST_BE_INTEGER,
@@ -54,14 +55,15 @@ const REQUESTED_TYPE_CODES: Readonly<Record<TypeDefinition["kind"], number>> = {
 function requestedTypeCode(requestedType: RequestedType | undefined): number {
   if (requestedType === undefined) return codes.ANY;
   if (requestedType === "date") return codes.MUST_BE_DATE;
-  return requestedType === "number" ? codes.MUST_BE_NUMBER : REQUESTED_TYPE_CODES[TYPES[requestedType].kind];
+  if (requestedType === "number") return codes.MUST_BE_NUMBER;
+  const { kind, element } = definitionOf(requestedType);
+  return REQUESTED_TYPE_CODES[kind] ?? requestedTypeCode(element);
 }
 
 function optionsOf(column: Column, storage: number, { dateOrder, records }: Settings): number {
   const { requestedType = "number", compacts, numbersBlocks, isRequired } = column;
-  const { kind, valueType } = TYPES[typeFor(requestedType)];
   return (
-    (kind === "float" || valueType ? codes.TAKES_GAPS : 0) |
+    (holdsGaps(typeFor(requestedType)) ? codes.TAKES_GAPS : 0) |
     (compacts?.type ? codes.SEEKS_SMALLER_TYPE : 0) |
     (dateOrder === "mdy" || storage === codes.AS_TIME_MONTH_FIRST ? codes.READS_MONTH_FIRST : 0) |
     (dateOrder ? codes.HAS_DATE_ORDER : 0) |
@@ -72,7 +74,10 @@ function optionsOf(column: Column, storage: number, { dateOrder, records }: Sett
 }
 
 function writeColumn(bytes: Buffer, record: number, column: Column, storage: number, settings: Settings): void {
-  const { range, narrow } = TYPES[typeFor(column.requestedType ?? "number")];
+  const type = typeFor(column.requestedType ?? "number");
+  const { range, narrow, length = 0 } = definitionOf(type);
+  bytes[record + codes.COLUMN_ELEMENT_BYTES] = elementBytesOf(type);
+  bytes.writeUInt32LE(length, record + codes.COLUMN_VECTOR_LENGTH);
   bytes[record + codes.COLUMN_STORAGE] = storage;
   bytes[record + codes.COLUMN_OPTIONS] = optionsOf(column, storage, settings);
   bytes[record + codes.COLUMN_REQUESTED_TYPE] = requestedTypeCode(column.requestedType);
@@ -154,7 +159,7 @@ function writeValueRules({ bytes, exports }: Kernel, { settings }: ReadRequest, 
   bytes.set(encoded.firstBytes, exports.firstBytes.value);
   const mark = rules.decimal?.charCodeAt(0) ?? EITHER_MARK;
   exports.setValueRules(area, encoded.tokenCount, rules.nullValues.length, encoded.checksTokensFirst, mark);
-  exports.setCentury(rules.century ?? USUAL_CENTURY);
+  exports.setTimeRules(rules.century ?? USUAL_CENTURY, rules.epoch ? EPOCH_PLACES[rules.epoch] : -1);
 }
 
 /** Sets a kernel up for a request. */
@@ -197,9 +202,10 @@ export function readColumns(
   { bytes }: Kernel,
   request: ReadRequest,
   areas: Areas,
-): Pick<RangeReport, "tallies" | "nuls" | "text"> {
+): Pick<RangeReport, "tallies" | "nuls" | "text" | "elements"> {
   const each = (read: (record: number) => number): number[] =>
     request.columns.map((_, index) => read(areas.columns + index * codes.COLUMN_SIZE));
+  const hasLists = request.storage.some(holdsLists);
   const tallies = readTallies(bytes.subarray(areas.columns, areas.columnsEnd));
   return {
     tallies,
@@ -207,7 +213,8 @@ export function readColumns(
       (sum, nuls, index) => (request.storage[index] === codes.AS_EXACT_BYTES ? sum : sum + nuls),
       0,
     ),
-    ...(request.storage.some(isBytes) && {
+    ...(hasLists && { elements: each((record) => bytes.readDoubleLE(record + codes.COLUMN_ELEMENTS)) }),
+    ...((hasLists || request.storage.some(isBytes)) && {
       text: {
         longest: each((record) => bytes.readUInt32LE(record + codes.COLUMN_LONGEST)),
         bytes: each((record) => bytes.readDoubleLE(record + codes.COLUMN_BYTES)),

@@ -84,8 +84,10 @@ export interface RangeReport extends Readonly<Tallies> {
   readonly cellBytes: number;
   readonly tallies: ColumnTallies;
   readonly examples: readonly ShardExample[];
-  /** Present if any column is kept as bytes. For each column, the size of its longest cell and of all its cells. */
+  /** Present if any column is kept as bytes or as lists. For each column, the size of its longest cell and of all its cells. */
   readonly text?: { readonly longest: readonly number[]; readonly bytes: readonly number[] };
+  /** Present if any column has lists. For each column, how many elements they have. */
+  readonly elements?: readonly number[];
   /** For each of the request's matrices, by its first column: how many of its cells are not zero. */
   readonly nonZeros?: Readonly<Record<number, number>>;
 }

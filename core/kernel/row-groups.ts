@@ -10,9 +10,13 @@
 //   AS_MASKED_INTEGER          an i64 for each row, then for each a byte that is 1 for a gap; padded to 8
 //   AS_TIME…                   each row's seconds as an f64, NaN for a gap, then its nanoseconds as a u32; padded to 8
 //   AS_BYTES, AS_EXACT_BYTES   each row's end as a u32, then the text; each of the two padded to 8
+//   AS_LIST…                   a u64 for its size; each row's last element as a u32, then for each row a byte that is 1
+//                              for a gap; the numbers, or each element's end as a u32; the elements' text. Each of the
+//                              last three is padded to 8
 //
 // Sparse and wide matrices are the exceptions: see matrices.ts.
 // A last group of no rows holds the distinct values of some columns, in place of cells: see distinct-values.ts.
+import { type ColumnType, definitionOf } from "../job/column-types.ts";
 import { missing, required } from "../job/required.ts";
 import type { Source } from "../job/source.ts";
 import {
@@ -21,6 +25,8 @@ import {
   AS_EXACT_BYTES,
   AS_FLOAT,
   AS_INTEGER,
+  AS_LIST,
+  AS_LIST_CUT_AT_SPACES,
   AS_MASKED_INTEGER,
   AS_REFERENCE,
   AS_TIME,
@@ -45,6 +51,8 @@ const BYTES_PER_ROW: Readonly<Record<number, number>> = {
   [AS_MASKED_INTEGER]: 9,
   [AS_TIME]: 12,
   [AS_TIME_MONTH_FIRST]: 12,
+  [AS_LIST]: 5,
+  [AS_LIST_CUT_AT_SPACES]: 5,
 };
 
 /** What each row adds to a column of a row group, apart from any text. */
@@ -52,6 +60,14 @@ export const bytesPerRow = (storage: number): number => BYTES_PER_ROW[storage] ?
 
 /** Whether a column with this storage has its text in the row group itself. */
 export const isBytes = (storage: number): boolean => storage === AS_BYTES || storage === AS_EXACT_BYTES;
+
+export const holdsLists = (storage: number): boolean => storage >= AS_LIST;
+
+/** What each element of a list takes in a row group. A float16 is kept as a float64, and text as where it ends. */
+export function elementBytesOf(type: ColumnType): number {
+  const { element, bits, bytes } = definitionOf(type);
+  return element === "text" ? 4 : bits ? 8 : bytes;
+}
 
 export function writeGroupHeader(encoded: Buffer, count: number, address: number): void {
   encoded.writeUInt32LE(encoded.length, SIZE);
@@ -119,6 +135,10 @@ export function locateColumns({ count, words }: EncodedGroup, storage: readonly 
   let column = 0;
   for (const kept of storage) {
     starts[column++] = at;
+    if (holdsLists(kept)) {
+      at += required(words[at / 4], "the size of a column's lists");
+      continue;
+    }
     const textBytes = isBytes(kept) ? required(words[at / 4 + count - 1], "the end of a column's text") : 0;
     at += padded(count * bytesPerRow(kept)) + padded(textBytes);
   }

@@ -1,6 +1,6 @@
 import { BOOLEAN, GAP, INEXACT, INTEGER } from "../input/cells/traits.ts";
 import { act, give, refusal } from "../job/advice.ts";
-import { type ColumnType, codeTypeFor, nullableOf, TYPES } from "../job/column-types.ts";
+import { type ColumnType, codeTypeFor, definitionOf, nullableOf } from "../job/column-types.ts";
 import { MiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
@@ -19,7 +19,7 @@ export const MAX_CATEGORIES = { values: 1_000_000, bytes: 64 * MiB };
 /** The narrowest type for the integers of all these columns. */
 export function narrowestInteger(columns: readonly TableColumnFacts[]): ColumnType {
   const holds = (type: ColumnType): boolean => {
-    const [least, most] = TYPES[type].range;
+    const [least, most] = definitionOf(type).range;
     return columns.every(({ greatest, mostNegative }) => greatest <= most && -mostNegative >= least);
   };
   return INTEGERS.find(holds) ?? "int64";
@@ -49,7 +49,7 @@ export function smallerText(
   const isFixed = strings === "fixed" || fixedBytes <= packedBytes;
   if (categories) {
     const count = categories.bytes.length / categories.width;
-    const codeBytes = TYPES[codeTypeFor(count)].bytes * rows;
+    const codeBytes = definitionOf(codeTypeFor(count)).bytes * rows;
     const isSmaller = codeBytes <= fixedBytes && categories.bytes.length <= packedBytes;
     // Values that seldom repeat are names, and no categories, even where that would save a little.
     if (count > 0 && 2 * count <= rows && isSmaller) return { type: "category", parameters: { categories } };

@@ -1,13 +1,15 @@
 // Decides the schema from the settings and the facts. `chooseTypes` comes first, since shards must know how to keep each
 // column before they can measure its text or list its categories. `schemaOf` then settles the rest.
 import { typeFor } from "../input/cells/cell.ts";
+import { EMPTY_TEXT } from "../input/cells/details.ts";
 import { typeOf } from "../input/cells/inference.ts";
-import { GAP, INEXACT } from "../input/cells/traits.ts";
+import { GAP, INEXACT, POINT_OR_GROUP } from "../input/cells/traits.ts";
 import { claimName, PAIR_NAMES } from "../input/names.ts";
-import { type ColumnType, isFloat, isText, isWideInteger, TYPES } from "../job/column-types.ts";
+import { type ColumnType, definitionOf, isFloat, isText, isWideInteger } from "../job/column-types.ts";
 import { groupedBy } from "../job/lists.ts";
 import { required } from "../job/required.ts";
-import type { Settings } from "../job/settings.ts";
+import { hasMissingText, type Settings } from "../job/settings.ts";
+import { withUnit } from "./amounts.ts";
 import { narrowestInteger, requestedCategories, smallerText, smallerType } from "./compact.ts";
 import { doubtFinder, type MarkHints } from "./doubts.ts";
 import type { JudgedColumn, TableColumnFacts } from "./facts.ts";
@@ -41,7 +43,7 @@ export function needsAllBits({ requestedType }: Column, { traits }: TableColumnF
 function matrixOf({ column, type, facts }: JudgedColumn, { anndata, matrix }: Settings): string | undefined {
   if (!anndata) return column.matrix;
   if (matrix?.length) return column.matrix === undefined ? undefined : "X";
-  const { kind, encoding } = TYPES[type];
+  const { kind, encoding } = definitionOf(type);
   const isNumbers = (kind === "integer" || kind === "float") && encoding === undefined;
   return isNumbers && !needsAllBits(column, facts) ? "X" : undefined;
 }
@@ -65,7 +67,10 @@ export function chooseTypes(
   const inferred = columns.map((column, index): JudgedColumn => {
     const facts = required(allFacts[index], "a column's facts");
     const requestedType = column.requestedType ?? (gapsAreNumbers && facts.traits === GAP ? "number" : undefined);
-    const doubt = requestedType === undefined || typeFor(requestedType) === "float64" ? doubtAbout(facts) : undefined;
+    // Where a type is asked for, only a point that may group thousands is a doubt. amounts.ts judges other groups.
+    const mayBeDoubted =
+      requestedType === undefined || (typeFor(requestedType) === "float64" && facts.traits & POINT_OR_GROUP);
+    const doubt = mayBeDoubted ? doubtAbout(facts) : undefined;
     const staysText = doubt !== undefined && requestedType === undefined;
     return { column, facts, doubt, type: staysText ? "text" : typeOf(facts.traits, requestedType) };
   });
@@ -89,13 +94,25 @@ export function chooseTypes(
 }
 
 /** The column with its type's parameters, and under `compact` the smallest way to store its text. */
-function completed(column: SchemaColumn, { rows, facts, categories }: WholeTable, settings: Settings): SchemaColumn {
-  const [own, values] = [required(facts[column.index], "a column's facts"), categories.get(column.index)];
-  if (TYPES[column.type].kind === "time") return { ...column, parameters: timeParameters(column, own, settings) };
-  if (column.type === "category") return { ...column, parameters: { categories: requestedCategories(column, values) } };
-  if (column.type !== "text" || !column.compacts?.text) return column;
+function completed(column: SchemaColumn, whole: WholeTable, { settings, marks }: SchemaRequest): SchemaColumn {
+  const facts = required(whole.facts[column.index], "a column's facts");
+  const { kind } = definitionOf(column.type);
+  if (kind === "time") return { ...column, parameters: timeParameters(column, facts, settings) };
+  if (kind === "list") return { ...column, parameters: { hasGaps: facts.gaps > 0 } };
+  if (kind !== "text") return (column.requestedType ?? "number") === "number" ? column : withUnit(column, facts, marks);
+  const values = whole.categories.get(column.index);
   // anndata's index must be plain text.
-  return { ...column, ...smallerText(column, own, column.isIndex ? undefined : values, rows) };
+  const text: SchemaColumn =
+    column.type === "category"
+      ? { ...column, parameters: { categories: requestedCategories(column, values) } }
+      : {
+          ...column,
+          ...(column.compacts?.text && smallerText(column, facts, column.isIndex ? undefined : values, whole.rows)),
+        };
+  // A schema's categories have the empty one whether or not the day's cells do.
+  const hasEmpty = facts.details & EMPTY_TEXT || text.parameters?.categories?.bytes[0] === 0;
+  const hasGaps = hasEmpty && hasMissingText(settings) && !column.isIndex;
+  return hasGaps ? { ...text, parameters: { ...text.parameters, hasGaps: true } } : text;
 }
 
 /** Without a header, two text columns are a sentence pair, and are named as one. */
@@ -141,7 +158,7 @@ export function schemaOf(request: SchemaRequest, choices: readonly TypeChoice[],
   const anndataIndex = settings.anndata ? choices.findIndex(({ type }) => type === "text") : -1;
   const typed = request.columns.map((requested, index) => {
     const { type, matrix, losses = NO_LOSSES, doubt } = required(choices[index], "a column's type");
-    const { longest = 0, textBytes = 0, nonZeros = 0 } = whole?.facts[index] ?? {};
+    const { longest = 0, textBytes = 0, elements = 0, nonZeros = 0 } = whole?.facts[index] ?? {};
     // Spread first, each copy would get a hidden class of its own, which slows a wide table.
     const column: SchemaColumn = {
       index,
@@ -151,12 +168,13 @@ export function schemaOf(request: SchemaRequest, choices: readonly TypeChoice[],
       doubt,
       longest,
       textBytes,
+      elements,
       nonZeros,
       isIndex: index === anndataIndex,
       ...requested,
       ...(matrix !== undefined && { matrix }),
     };
-    return whole ? completed(column, whole, settings) : column;
+    return whole ? completed(column, whole, request) : column;
   });
   const named = mayBePair ? withPairNames(typed) : typed;
   return { columns: settings.anndata ? inAnndataOrder(named) : settings.records ? asRecordFields(named) : named };

@@ -1,6 +1,6 @@
 // The rule for numbers: a column of no given type becomes numbers only if cells that differ stay different, their digits
 // come back, and their marks can be read in only one way. Otherwise it stays text, which loses nothing.
-import { ROUNDED } from "../input/cells/details.ts";
+import { ODD_GROUPS, ROUNDED } from "../input/cells/details.ts";
 import type { ColumnFacts } from "../input/cells/facts.ts";
 import { hasClashingMarks } from "../input/cells/inference.ts";
 import { MEASURED, SURE_COMMA, WHOLE } from "../input/cells/spellings.ts";
@@ -22,7 +22,7 @@ export function lossAsNumbers({ details, spellings, hasMixedStyles }: ColumnFact
   return hasMixedStyles && !(spellings & MEASURED) ? "codes" : undefined;
 }
 
-type JudgedFacts = ColumnFacts & Pick<TableColumnFacts, "hasUnsureCommas">;
+type JudgedFacts = ColumnFacts & Pick<TableColumnFacts, "hasUnsureCommas" | "hasOpenGroups">;
 
 const holdsOnlyNumbers = ({ traits }: ColumnFacts): boolean => !(traits & (TEXT | BOOLEAN));
 
@@ -47,7 +47,8 @@ export function doubtFinder(
 
   return (facts) => {
     if (!holdsOnlyNumbers(facts)) return undefined;
-    if (hasClashingMarks(facts.traits) || pointsMayGroup(facts)) return "grouping";
+    const hasDoubtfulGroups = facts.hasOpenGroups || facts.details & ODD_GROUPS;
+    if (hasDoubtfulGroups || hasClashingMarks(facts.traits) || pointsMayGroup(facts)) return "grouping";
     if (facts.traits & COMMA && !commasAreDecimal && !isSure(facts)) return "lists";
     return lossAsNumbers(facts);
   };

@@ -23,6 +23,10 @@ export interface TableColumnFacts extends ColumnFacts {
   /** Whether some input, taken by itself, does not show the order of its days and months; or that its commas are decimal. */
   readonly hasOpenOrder: boolean;
   readonly hasUnsureCommas?: boolean;
+  /** Whether some input has commas that may group thousands, and does not show that they do. */
+  readonly hasOpenGroups?: boolean;
+  /** Its currency or percent sign, as the kernel keeps it. */
+  readonly unit: number;
   readonly nuls: number;
   /** Under `compact`, the greatest integer and the magnitude of the least. Both are 2 ** 32 - 1 past 32 bits. */
   readonly greatest: number;
@@ -32,6 +36,7 @@ export interface TableColumnFacts extends ColumnFacts {
   /** As in a schema's column. */
   readonly longest: number;
   readonly textBytes: number;
+  readonly elements: number;
   readonly nonZeros: number;
   readonly examples: readonly PlacedExample[];
 }

@@ -1,16 +1,18 @@
 // Writes a table's schema as a Frictionless Table Schema, to which later conversions can be held.
 import { valueRules } from "../input/cells/cell.ts";
 import {
+  ANY_COUNT,
   DAY_FIRST,
   EITHER_ORDER,
   MONTH_FIRST,
+  POINT_GROUPS,
   TWO_DIGIT_YEAR,
   WITH_ZONE,
   WITHOUT_ZONE,
 } from "../input/cells/details.ts";
 import { exampleOf } from "../input/cells/facts.ts";
-import { COMMA } from "../input/cells/traits.ts";
-import { type ColumnType, nullableOf, TYPES } from "../job/column-types.ts";
+import { COMMA, GROUPED, SURE_GROUPS } from "../input/cells/traits.ts";
+import { type ColumnType, definitionOf, nullableOf } from "../job/column-types.ts";
 import type { Settings, TableSchema } from "../job/settings.ts";
 import type { TableColumnFacts } from "./facts.ts";
 import type { SchemaColumn } from "./schema.ts";
@@ -20,8 +22,18 @@ type Field = TableSchema["fields"][number];
 
 const ISO_TIME = /^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?)?$/;
 
+/** Every way to write these words that is in use. */
+const inAnyCase = (...words: string[]): string[] => [
+  ...new Set(words.flatMap((word) => [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)])),
+];
+const BOOLEAN_WORDS = {
+  trueValues: inAnyCase("true", "t", "yes", "y", "1"),
+  falseValues: inAnyCase("false", "f", "no", "n", "0"),
+};
+
 function frictionlessType(type: ColumnType): string {
-  const { kind } = TYPES[type];
+  const { kind } = definitionOf(type);
+  if (kind === "list") return "string";
   if (kind === "time") return type === "date" ? "date" : "datetime";
   return kind === "text" ? "string" : kind === "float" ? "number" : kind;
 }
@@ -40,26 +52,31 @@ function fieldOf(
   settings: Settings,
 ): Field {
   const { name, sourceName, type } = column;
-  const { kind } = TYPES[type];
-  const isTime = kind === "time";
+  const { kind } = definitionOf(type);
+  // The standard has no counts since 1970.
+  const isCount = kind === "time" && (facts.details & ANY_COUNT || settings.epoch !== undefined);
+  const isTime = kind === "time" && !isCount;
   const hasOrder = isTime && (facts.details & (DAY_FIRST | MONTH_FIRST | EITHER_ORDER)) !== 0;
   const isIso =
     !(facts.details & TWO_DIGIT_YEAR) && ISO_TIME.test(exampleOf(facts, WITH_ZONE | WITHOUT_ZONE)?.text ?? "");
   const hasCommas = kind === "float" && ((facts.traits & COMMA) !== 0 || settings.decimal === ",");
+  const hasGroups =
+    settings.decimal !== undefined || facts.traits & (GROUPED | SURE_GROUPS) || facts.details & POINT_GROUPS;
   const own = {
-    ...(asked && !USUAL_TYPES.includes(asked) && { type: asked }),
+    ...(asked && (isCount || !USUAL_TYPES.includes(asked)) && { type: asked }),
     ...(hasOrder && { dateOrder: settings.dateOrder ?? (isMonthFirst(facts) ? "mdy" : "dmy") }),
   };
   return {
     // Another tool looks for the name that the header has.
     name: sourceName && sourceName.replaceAll("/", "_") === name ? sourceName : name,
-    type: frictionlessType(type),
+    type: isCount ? "number" : frictionlessType(type),
+    ...(kind === "boolean" && asked && BOOLEAN_WORDS),
+    ...(column.unit !== undefined && { unit: column.unit }),
+    ...(facts.unit !== 0 && { bareNumber: false }),
     ...(isTime && !isIso && { format: "any" }),
     ...(hasCommas && { decimalChar: "," }),
-    ...(kind !== "text" &&
-      kind !== "boolean" &&
-      !isTime &&
-      settings.decimal && { groupChar: settings.decimal === "," ? "." : "," }),
+    ...((kind === "integer" || kind === "float") &&
+      hasGroups && { groupChar: hasCommas || settings.decimal === "," ? "." : "," }),
     ...(kind !== "text" && facts.gaps > 0 && { missingValues: [...valueRules(settings).nulls] }),
     ...(asked && nullableOf(asked) && { constraints: { required: true } }),
     ...(Object.keys(own).length > 0 && { tsv2h5: own }),

@@ -1,7 +1,7 @@
 // What a number type that was asked for loses of a column's cells. A type that is inferred loses nothing: see doubts.ts.
 import * as detail from "../input/cells/details.ts";
 import type { ColumnFacts } from "../input/cells/facts.ts";
-import { type ColumnType, TYPES } from "../job/column-types.ts";
+import { type ColumnType, definitionOf } from "../job/column-types.ts";
 import type { Column, Loss } from "./schema.ts";
 
 /** A requested type may round fractions, and nothing else. */
@@ -12,7 +12,8 @@ const IN_REQUESTED_TYPE: readonly Loss[] = [
 const IN_MATRIX_OF_NO_TYPE: readonly Loss[] = [{ kind: "digits", detail: detail.ROUNDED }];
 
 export function lossesIn({ requestedType }: Column, type: ColumnType, facts: ColumnFacts): Loss[] {
-  if (requestedType === undefined || (TYPES[type].kind !== "float" && TYPES[type].kind !== "integer")) return [];
+  const { kind } = definitionOf(definitionOf(type).element ?? type);
+  if (requestedType === undefined || (kind !== "float" && kind !== "integer")) return [];
   return (requestedType === "number" ? IN_MATRIX_OF_NO_TYPE : IN_REQUESTED_TYPE).filter(
     (loss) => facts.details & loss.detail,
   );

@@ -1,13 +1,13 @@
 // Which columns the output keeps, and what the settings ask of each.
 
-import type { RequestedType } from "../input/cells/cell.ts";
+import { type RequestedType, typeFor } from "../input/cells/cell.ts";
 import { type ColumnName, isLegalName, PAIR_NAMES, withoutMark } from "../input/names.ts";
 import type { ColumnType } from "../job/column-types.ts";
-import { COLUMN_TYPES, isText, TYPES } from "../job/column-types.ts";
+import { definitionOf, isList, isText, SCALAR_TYPES } from "../job/column-types.ts";
 import { ConversionError } from "../job/errors.ts";
 import { required } from "../job/required.ts";
 import type { Remedy } from "../job/settings.ts";
-import { type Settings, textEncodingOf } from "../job/settings.ts";
+import { hasMissingText, type Settings, textEncodingOf } from "../job/settings.ts";
 import { counted, excerpt } from "../job/text.ts";
 import { noSuchType } from "../job/unknown-type.ts";
 import type { Heading } from "./heading.ts";
@@ -59,8 +59,8 @@ export function finder(names: readonly ColumnName[], aliases: readonly string[])
 function parseMatrix(text: string, find: Find): { name: string; requestedType: RequestedType; positions: number[] } {
   const name = text.slice(0, text.indexOf("=")).trim();
   const rest = text.slice(text.indexOf("=") + 1);
-  const type = COLUMN_TYPES.find((each) => rest.endsWith(`:${each}`));
-  if (type && (isText(type) || TYPES[type].encoding))
+  const type = SCALAR_TYPES.find((each) => rest.endsWith(`:${each}`));
+  if (type && (isText(type) || definitionOf(type).encoding))
     throw new ConversionError("settings", `--matrix holds numbers or booleans, not ${type}`);
   if (!isLegalName(name)) throw new ConversionError("settings", `--matrix cannot be named ${excerpt(name)} in HDF5`);
   const selectors = (type ? rest.slice(0, -type.length - 1) : rest).split(",");
@@ -146,6 +146,7 @@ export function chooseColumns(heading: Heading, settings: Settings): Column[] {
     ...matrices,
     ...alwaysKept,
   ]);
+  const missingText = hasMissingText(settings) && settings.nulls?.length ? settings.nulls : undefined;
   const columns = [...groups].flatMap((group): Column[] =>
     (typeof group === "number" ? [group] : group.positions).map((position) => {
       const matrix = matrixAt.get(position);
@@ -159,12 +160,22 @@ export function chooseColumns(heading: Heading, settings: Settings): Column[] {
         position,
         ...storageChoices(requestedType, settings),
         ...(requestedType && { requestedType }),
+        ...(missingText && !matrix && { nullTokens: [...(named.nullTokens ?? []), ...missingText] }),
         ...(matrix && { matrix: matrix.name }),
       };
     }),
   );
 
   if (settings.blockColumn !== undefined) columns.push(blockColumn(settings.blockColumn, columns, heading, settings));
+
+  const list = columns.find(({ requestedType }) => isList(typeFor(requestedType ?? "text")));
+  if (list && (settings.records || settings.anndata)) {
+    const [flag, name] = [settings.records ? "--records" : "--anndata", excerpt(list.name)];
+    throw new ConversionError(
+      "settings",
+      `${flag} cannot hold the ${list.requestedType} in column ${name}; drop one of them`,
+    );
+  }
 
   const taken = new Set(columns.flatMap(({ name, matrix }) => (matrix ? [] : [name])));
   for (const { name } of settings.anndata ? [] : matrices) {
@@ -181,9 +192,9 @@ export function chooseColumns(heading: Heading, settings: Settings): Column[] {
 /** The settings that give a column another type. In a matrix, all its columns get that type, which text cannot be. */
 export function retyped(column: Column, type: ColumnType, { matrix = [] }: Settings): Remedy[] {
   if (column.matrix === undefined) return [typeSetting(column, type)];
-  if (isText(type) || TYPES[type].encoding) return [];
+  if (isText(type) || definitionOf(type).encoding) return [];
   const isOwn = (text: string): boolean => text.slice(0, text.indexOf("=")).trim() === column.matrix;
-  const untyped = (text: string): string => text.replace(new RegExp(`:(${COLUMN_TYPES.join("|")})$`), "");
+  const untyped = (text: string): string => text.replace(new RegExp(`:(${SCALAR_TYPES.join("|")})$`), "");
   return matrix.some(isOwn)
     ? [{ matrix: matrix.map((text) => (isOwn(text) ? `${untyped(text)}:${type}` : text)) }]
     : [];

@@ -39,6 +39,8 @@ export interface TypeParameters {
   readonly isUtc?: boolean;
   /** For a category. */
   readonly categories?: Categories;
+  /** For a list: whether it has gaps. For text or a category: whether it has empty cells that count as missing. */
+  readonly hasGaps?: boolean;
 }
 
 /** Why a column that holds only numbers stays text. */
@@ -74,6 +76,8 @@ export interface SchemaColumn extends Column {
   /** The bytes of its longest cell, and of all its cells. Both are 0 unless shards keep it as bytes. */
   readonly longest: number;
   readonly textBytes: number;
+  /** How many elements its lists have. Their text counts as `textBytes`. */
+  readonly elements: number;
   /** In a matrix's first column, how many of the whole matrix's cells are not zero. Otherwise 0. */
   readonly nonZeros: number;
 }

@@ -43,6 +43,11 @@ export function conflictIn(facts: TableColumnFacts): Conflict | undefined {
     const why = `does not show whether the day or the month comes first in ${show(detail.EITHER_ORDER)}`;
     return { why, advice: [EITHER_ORDER], blamed: detail.EITHER_ORDER };
   }
+  const units = facts.details & detail.ANY_COUNT;
+  if (units && (units & (units - 1) || !hasAll(facts, detail.SURE_COUNT))) {
+    const why = `has counts since 1970, such as ${show(detail.WITH_ZONE)}, whose size does not show what they count`;
+    return { why, advice: [give`--epoch with their unit: s, ms, us or ns`], blamed: detail.WITH_ZONE };
+  }
   const zones = detail.WITH_ZONE | detail.WITHOUT_ZONE;
   if (hasAll(facts, zones)) {
     const why = `has a time zone in ${show(detail.WITH_ZONE)}, but none in ${show(detail.WITHOUT_ZONE)}`;

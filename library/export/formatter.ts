@@ -1,6 +1,6 @@
 // Drives the formatter in assembly/, which writes cells as TSV without making a string of any.
 import binary from "#formatter-binary";
-import { type ColumnType, type NumberArray, TYPES } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf, type NumberArray } from "../../core/job/column-types.ts";
 import { KiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import type { Cells } from "../../core/reading.ts";
@@ -93,7 +93,7 @@ export class Formatter {
       set(codes.BLOCK_ENDS, this.copyIn(cells.ends));
       return 2 * cells.bytes.length + '""\t'.length;
     }
-    const kind = TYPES[type].kind === "boolean" ? codes.BOOLEAN : KINDS.get(cells.values.constructor);
+    const kind = definitionOf(type).kind === "boolean" ? codes.BOOLEAN : KINDS.get(cells.values.constructor);
     set(codes.BLOCK_KIND, required(kind, "a kind of cell"));
     set(codes.BLOCK_VALUES, this.copyIn(cells.values));
     set(codes.BLOCK_GAPS, cells.gaps ? this.copyIn(cells.gaps) : 0);

@@ -1,6 +1,6 @@
 // Which flags, if any, an export needs in order to convert back to the same values.
 
-import { type ColumnType, type NumberArray, TYPES } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf, type NumberArray } from "../../core/job/column-types.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { missing, required } from "../../core/job/required.ts";
@@ -81,12 +81,14 @@ function traitsOfNumbers(values: NumberArray, first: number, step: number, earli
 
 /** Whether `convert` gives this type only when asked to. */
 const isNeverInferred = (type: ColumnType): boolean =>
-  TYPES[type].kind === "time" || TYPES[type].valueType !== undefined;
+  definitionOf(type).kind === "time" ||
+  definitionOf(type).kind === "list" ||
+  definitionOf(type).valueType !== undefined;
 
 /** Whether a column would come back as another kind of value. Narrow numbers only come back wider. */
 function needsType(type: ColumnType, traits: number): boolean {
   if (isNeverInferred(type)) return true;
-  if (TYPES[type].kind !== "text") return traits === 0 || traits === TEXT;
+  if (definitionOf(type).kind !== "text") return traits === 0 || traits === TEXT;
   // Decimal commas in one column cast doubt on the points in the others.
   return typeOf(traits, undefined) !== "text" || (traits & COMMA) !== 0;
 }

@@ -1,5 +1,5 @@
 // Nodes that give a file's rows in the table's type: a stored column in a wider one, and one cell for every row.
-import { type ColumnType, isFloat, isText, type NumberArray, TYPES } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf, isFloat, type NumberArray } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
 import { BOOLEAN, GAP, readCell, type ValueRules } from "../../core/parsing.ts";
 import type { Cells, ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
@@ -10,7 +10,7 @@ export type Constant = string | number | bigint | undefined;
 /** Makes the error for a cell that the table's type cannot hold. */
 export type Refuse = (cell: string) => Error;
 
-const isWrittenAsText = (type: ColumnType): boolean => isText(type) || TYPES[type].kind === "time";
+const isWrittenAsText = (type: ColumnType): boolean => ["text", "time", "list"].includes(definitionOf(type).kind);
 const isBig = (values: NumberArray): values is BigInt64Array | BigUint64Array =>
   values instanceof BigInt64Array || values instanceof BigUint64Array;
 
@@ -25,8 +25,8 @@ function numberCells(
   rows: number,
   cellAt: (row: number) => number | bigint | undefined,
 ): NumberCells {
-  const values = numbersOf(type, new ArrayBuffer(rows * TYPES[type].bytes));
-  const gaps = TYPES[type].valueType && new Uint8Array(rows);
+  const values = numbersOf(type, new ArrayBuffer(rows * definitionOf(type).bytes));
+  const gaps = definitionOf(type).valueType && new Uint8Array(rows);
   for (let row = 0; row < rows; row++) {
     const cell = cellAt(row);
     if (cell === undefined && gaps) gaps[row] = 1;
@@ -36,8 +36,13 @@ function numberCells(
   return { values, ...(gaps && { gaps }) };
 }
 
-const valuesIn = (type: ColumnType, cells: Cells): ColumnValues =>
-  "bytes" in cells ? stringsOf(cells) : valuesOf(type, cells);
+/** Lists come here only as gaps. */
+function valuesIn(type: ColumnType, cells: Cells): ColumnValues {
+  if (!("bytes" in cells)) return valuesOf(type, cells);
+  const { element, length } = definitionOf(type);
+  if (element === undefined) return stringsOf(cells);
+  return Array.from(cells.starts, () => (length ? numberCells(element, length, () => undefined).values : null));
+}
 
 export function constantNode(type: ColumnType, cell: Constant, rows: number): NodeReader {
   const cells = (count: number): Cells =>
@@ -50,7 +55,7 @@ export function constantNode(type: ColumnType, cell: Constant, rows: number): No
     encoding: "array",
     rows,
     columns: 1,
-    cellBytes: typeof cell === "string" ? TYPES.text.bytes + cell.length : TYPES[type].bytes,
+    cellBytes: typeof cell === "string" ? definitionOf("text").bytes + cell.length : definitionOf(type).bytes,
     cells: (start, end, columns) => columns.map(() => cells(end - start)),
     read: (start, end, columns) => columns.map(() => valuesIn(type, cells(end - start))),
     storedSize: () => ({ bytes: 0, estimated: false }),
@@ -61,7 +66,7 @@ function fromText(cells: TextCells, type: ColumnType, rules: ValueRules, refuse:
   const values = stringsOf(cells).map((cell) => {
     const { traits, integer } = readCell(cell, rules);
     if (traits === GAP) return undefined;
-    if (traits === BOOLEAN && TYPES[type].kind === "boolean") return integer;
+    if (traits === BOOLEAN && definitionOf(type).kind === "boolean") return integer;
     throw refuse(cell);
   });
   return isWrittenAsText(type)
@@ -86,7 +91,7 @@ export function nodeAs(
   refuseIn: (column: number) => Refuse,
 ): NodeReader {
   if (node.type === type) return node;
-  if (TYPES[node.type].kind === TYPES[type].kind && isWrittenAsText(type)) return { ...node, type };
+  if (definitionOf(node.type).kind === definitionOf(type).kind && isWrittenAsText(type)) return { ...node, type };
   const { wholeRows: _, ...facts } = node;
   const cells: NodeReader["cells"] = (start, end, columns) =>
     node.cells(start, end, columns).map((own, at) => {

@@ -1,6 +1,6 @@
 // Reads an output's list of columns and sources from its attributes.
 import * as v from "valibot";
-import type { ColumnType } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf } from "../../core/job/column-types.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import type { DialectReport } from "../../core/job/report.ts";
 import { required } from "../../core/job/required.ts";
@@ -22,6 +22,8 @@ export interface Column {
   readonly sourceName?: string;
   /** The column's position in the source, counted from 1. */
   readonly sourcePosition: number;
+  /** Its currency or percent sign, or the unit that a schema gave it. */
+  readonly unit?: string;
   /** The 2-D dataset that holds the column, if one does. */
   readonly matrix?: string;
 }
@@ -166,7 +168,9 @@ function columnsOf(node: NodeReader, object: StoredObject, isAnndata: boolean): 
   // none.
   if (isAnndata && (path === ANNDATA.observations || path === ANNDATA.variables))
     return sourceName === undefined ? [] : [{ name: sourceName, type }];
-  return [{ name: path.slice(path.lastIndexOf("/") + 1), type, ...(sourceName === undefined ? {} : { sourceName }) }];
+  const unit = definitionOf(type).kind === "time" ? undefined : attributes.optional("units", oneString);
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return [{ name, type, ...(sourceName === undefined ? {} : { sourceName }), ...(unit && { unit }) }];
 }
 
 /**

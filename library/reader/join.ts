@@ -67,16 +67,24 @@ function checkNames(kinds: readonly SurveyedFile[]): void {
 function joinedColumn(column: Column, kinds: readonly SurveyedFile[]): JoinedColumn {
   const { name } = column;
   const holders = kinds.filter(({ columns }) => columns.has(name));
+  const withUnit = holders.find(({ columns }) => columns.get(name)?.unit !== undefined);
+  const tableUnit = withUnit?.columns.get(name)?.unit;
   let [type, typedBy] = [column.type, required(holders[0], "a file").location];
   for (const { columns, location } of holders) {
-    const own = required(columns.get(name), "a column").type;
+    const { type: own, unit } = required(columns.get(name), "a column");
+    if (withUnit && unit !== undefined && unit !== tableUnit) {
+      const units = `${excerpt(tableUnit ?? "")} in one and ${excerpt(unit)} in the other`;
+      throw mismatch(withUnit.location, location, `${excerpt(name)} is in ${units}; open them apart`);
+    }
     const joined = joinedType(type, own);
     if (joined === undefined)
       throw mismatch(typedBy, location, `${excerpt(name)} is ${type} in one and ${own} in the other; ${TYPE_REMEDIES}`);
     if (joined !== type && !isText(own)) typedBy = location;
     type = joined;
   }
-  return { column: { ...column, type: holders.length < kinds.length ? withGaps(type) : type }, typedBy };
+  const lacker = kinds.find(({ columns }) => !columns.has(name));
+  if (lacker) type = withGaps(type);
+  return { column: { ...column, type, ...(tableUnit && { unit: tableUnit }) }, typedBy };
 }
 
 function joinedColumns(files: readonly SurveyedFile[], kinds: readonly SurveyedFile[], settings: JoinSettings) {

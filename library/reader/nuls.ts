@@ -1,6 +1,6 @@
 // Turns the character that an output stores for a NUL back into a NUL.
 
-import { TYPES } from "../../core/job/column-types.ts";
+import { definitionOf } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
 import { replaceEach } from "../../core/job/text.ts";
 import type { NodeReader, TextCells } from "../../core/reading.ts";
@@ -27,7 +27,7 @@ function restored(cells: TextCells, symbol: Buffer): TextCells {
 }
 
 export function withNulsRestored(node: NodeReader, symbol: string): NodeReader {
-  if (TYPES[node.type].kind !== "text") return node;
+  if (definitionOf(node.type).kind !== "text") return node;
   const bytes = Buffer.from(symbol);
   const pattern = new RegExp(`\\u{${symbol.codePointAt(0)?.toString(16)}}`, "gu");
   return {

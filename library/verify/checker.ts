@@ -4,10 +4,10 @@ import { type Failure, failureOf, lineError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { missing, required } from "../../core/job/required.ts";
 import { counted, excerpt } from "../../core/job/text.ts";
-import type { ColumnFacts, DateOrder, RowError } from "../../core/parsing.ts";
+import type { ColumnFacts, RowError } from "../../core/parsing.ts";
 import type { StoredColumn } from "../reader/catalog.ts";
 import { type OutputFile, rowRanges } from "../reader/file.ts";
-import { ColumnCheck } from "./compare.ts";
+import { ColumnCheck, type Way } from "./compare.ts";
 import { Skimmer } from "./skim.ts";
 import type { Piece } from "./source/pieces.ts";
 import { type Contents, type Reading, SourceRows } from "./source/rows.ts";
@@ -36,11 +36,11 @@ export interface Placement {
   readonly blocksBefore: number;
 }
 
-/** A cell that differs, unless its column's dates may still be written in one of `orders`. */
+/** A cell that differs, unless its column may still be written in one of `ways`. */
 export interface Difference {
   readonly row: number;
   readonly column: number;
-  readonly orders: readonly DateOrder[];
+  readonly ways: readonly Way[];
   readonly failure: Failure;
 }
 
@@ -110,8 +110,8 @@ export class TableChecker implements Checker {
     const input = task.input === undefined ? {} : { input: task.input };
     const differences: Difference[] = [];
     const facts = new Map<number, ColumnFacts>();
-    const differ = (row: number, column: number, orders: readonly DateOrder[], message: string): void => {
-      differences.push({ row, column, orders, failure: failureOf(lineError(lineOf(row), message)) });
+    const differ = (row: number, column: number, ways: readonly Way[], message: string): void => {
+      differences.push({ row, column, ways, failure: failureOf(lineError(lineOf(row), message)) });
     };
 
     const storedRows = Math.min(rows, task.endRow - firstRow);
@@ -128,12 +128,12 @@ export class TableChecker implements Checker {
           row = skimmer.skim(stored, from, row, last);
           if (row === last) break;
           const { value, isValid } = valueAt(check.type, stored, row - from, index);
-          const { orders, column: own } = check;
+          const { ways, column: own } = check;
           const text = own.numbersBlocks ? String(blocksBefore + source.blockOf(row)) : source.text(row, own);
           const matches = isValid && check.matches(value, text, { line: lineOf(row), ...input });
-          if (!matches || check.orders.length < orders.length) {
-            const message = `column ${excerpt(named.name)} is ${contrast(text, String(value))} at index ${firstRow + row}`;
-            differ(row, column, matches ? check.orders : [], message);
+          if (!matches || check.ways.length < ways.length) {
+            const message = `column ${excerpt(named.name)} is ${contrast(text, typeof value === "object" ? `[${value ?? ""}]` : String(value))} at index ${firstRow + row}`;
+            differ(row, column, matches ? check.ways : [], message);
           }
           if (!matches) {
             end = row;

@@ -6,9 +6,10 @@ import type { Finding } from "../../core/job/diagnostics.ts";
 import { ConversionError, type Failure } from "../../core/job/errors.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
-import type { ColumnFacts, DateOrder, JudgedColumn } from "../../core/parsing.ts";
+import type { ColumnFacts, JudgedColumn } from "../../core/parsing.ts";
 import { isOneStyle, joinTraits, lossAsNumbers, lossesIn, MEASURED } from "../../core/parsing.ts";
 import type { Comparison } from "./checker.ts";
+import type { Way } from "./compare.ts";
 
 function joinFacts(earlier: ColumnFacts, later: ColumnFacts): ColumnFacts {
   return {
@@ -23,8 +24,8 @@ function joinFacts(earlier: ColumnFacts, later: ColumnFacts): ColumnFacts {
 /** A merge's inputs share one, since a column is judged on all its rows. Columns count as the output lists them. */
 export class Findings {
   private readonly facts = new Map<number, ColumnFacts>();
-  /** The orders of day and month that have suited every cell so far, where one has been ruled out. */
-  private readonly orders = new Map<number, readonly DateOrder[]>();
+  /** The ways of reading that have suited every cell so far, where one has been ruled out. */
+  private readonly ways = new Map<number, readonly Way[]>();
 
   /** Returns the first cell that differs, if one does. */
   add({ differences, facts }: Comparison): Failure | undefined {
@@ -32,10 +33,10 @@ export class Findings {
       const earlier = this.facts.get(column);
       this.facts.set(column, earlier ? joinFacts(earlier, later) : later);
     }
-    for (const { column, orders, failure } of differences) {
-      const left = this.orders.get(column)?.filter((order) => orders.includes(order)) ?? orders;
+    for (const { column, ways, failure } of differences) {
+      const left = this.ways.get(column)?.filter((way) => ways.includes(way)) ?? ways;
       if (left.length === 0) return failure;
-      this.orders.set(column, left);
+      this.ways.set(column, left);
     }
     return undefined;
   }

@@ -1,7 +1,7 @@
 // Reads the usual spellings of numbers straight from bytes. Whatever it is not sure of, it leaves to `readCell`, which
 // defines them all and against which it is tested. It shares neither code nor method with the kernel.
 
-import { TYPES } from "../../core/job/column-types.ts";
+import { definitionOf } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
 import { MAX_PRINTED_DIGITS, NOISE_PLACES, type RequestedType, typeFor, type ValueRules } from "../../core/parsing.ts";
 
@@ -147,7 +147,7 @@ export class PlainNumber {
 
   /** Whether the number surely fits. */
   fits(requestedType: RequestedType): boolean {
-    const { kind, range } = TYPES[typeFor(requestedType)];
+    const { kind, range } = definitionOf(typeFor(requestedType));
     if (this.isInteger ? this.excess !== 0 : kind !== "float") return false;
     return kind !== "time" && this.float >= range[0] && this.float <= range[1];
   }

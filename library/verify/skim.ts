@@ -1,7 +1,7 @@
 // Fast path that skips the cells of a column whose bytes plainly match. It reports no difference: every cell that it stops
 // at goes to `ColumnCheck`, which defines what matches. So do the cells that may show something new about a column.
 
-import { TYPES, type TypeDefinition } from "../../core/job/column-types.ts";
+import { definitionOf, type TypeDefinition } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
 import { MEASURED, ROUNDED } from "../../core/parsing.ts";
 import type { TextCells } from "../../core/reading.ts";
@@ -47,7 +47,7 @@ export class Skimmer {
     this.check = check;
     this.source = source;
     this.index = index;
-    this.type = TYPES[check.type];
+    this.type = definitionOf(check.type);
     this.isRequested = requestedType !== undefined && requestedType !== "number";
     this.readsNumbers = this.type.kind !== "boolean" && (!this.isRequested || requestedType === check.type);
     this.mayRound = this.isRequested;
@@ -58,6 +58,7 @@ export class Skimmer {
    * @param firstRow the row of the piece that `stored` starts with
    */
   skim(stored: StoredRows, firstRow: number, from: number, to: number): number {
+    if ("lists" in stored) return from;
     return "bytes" in stored ? this.skimText(stored, firstRow, from, to) : this.skimNumbers(stored, firstRow, from, to);
   }
 
@@ -65,7 +66,7 @@ export class Skimmer {
   learn(text: string, stored: unknown): void {
     const { facts } = this.check;
     const { number } = this.source;
-    if (typeof stored === "string") return;
+    if (typeof stored === "string" || typeof stored === "object") return;
     const [bytes, value] = [Buffer.from(text), Number(stored)];
     if (typeof stored === "boolean" || !Number.isFinite(value)) {
       if (this.words.length < MAX_WORDS)

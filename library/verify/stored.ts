@@ -1,8 +1,8 @@
 // Rows of one dataset or group of an output, in the form in which they are compared.
 import { isUtf8 } from "node:buffer";
-import { type ColumnType, TYPES } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf, isList } from "../../core/job/column-types.ts";
 import { missing, required } from "../../core/job/required.ts";
-import type { NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
+import type { ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
 
 /** One whole row after another, each of `width` values. */
 export interface StoredNumbers {
@@ -14,11 +14,12 @@ export interface StoredNumbers {
   readonly halves: Uint32Array | undefined;
 }
 
-export type StoredRows = TextCells | StoredNumbers;
+export type StoredRows = TextCells | StoredNumbers | { readonly lists: ColumnValues };
 
 const WORD = 2 ** 32;
 
 export function readStored(node: NodeReader, start: number, end: number): StoredRows {
+  if (isList(node.type)) return { lists: required(node.read(start, end, [0])[0], "a column's lists") };
   const whole = node.wholeRows?.(start, end);
   const cells = whole ? { values: whole } : required(node.cells(start, end, [0])[0], "a column's cells");
   if ("bytes" in cells) return cells;
@@ -45,6 +46,7 @@ export function valueAt(
   row: number,
   index: number,
 ): { value: unknown; isValid: boolean } {
+  if ("lists" in stored) return { value: stored.lists[row], isValid: true };
   if ("bytes" in stored) {
     const bytes = stored.bytes.subarray(stored.starts[row], stored.ends[row]);
     const value = bytes.toString();
@@ -53,5 +55,5 @@ export function valueAt(
   const at = row * stored.width + index;
   const value = required(stored.cells.values[at], "a stored value");
   if (stored.cells.gaps?.[at]) return { value: Number.NaN, isValid: true };
-  return { value: TYPES[type].kind === "boolean" ? value !== 0 : value, isValid: true };
+  return { value: definitionOf(type).kind === "boolean" ? value !== 0 : value, isValid: true };
 }

@@ -10,13 +10,18 @@ export interface RowGroup extends EncodedGroup {
   readonly starts: Uint32Array;
   /** The output address of the shard's heap, which must be added to the addresses in the row group's references. */
   readonly heapAddress: number;
-  /** How many rows of the output come before it, and for each column how many items. */
+  /** How many rows of the output come before it, and how many items, as `itemCount` reads them. */
   readonly rowsBefore: number;
   readonly itemsBefore: Float64Array;
 }
 
 /** Copies `count` of a group's elements, from its element `from` on, to byte `at` of the chunk memory. */
 export type Copy = (group: RowGroup, from: number, count: number, at: number) => void;
+
+/** Counts of items have an entry for each column, and then another for each: the elements of its lists. */
+export function itemCount(counts: Float64Array, column: number, countsElements = false): number {
+  return counts[column + (countsElements ? counts.length / 2 : 0)] ?? missing("a column's count of items");
+}
 
 export const WORD = 2 ** 32;
 

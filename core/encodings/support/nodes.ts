@@ -1,6 +1,6 @@
 // Pieces that several encodings build their nodes from.
 import type { Attributes } from "../../hdf5/structure.ts";
-import { type ColumnType, TYPES } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf } from "../../job/column-types.ts";
 import type { EncodingName, Placement, UnchunkedDataset } from "../encoding.ts";
 
 /** The two attributes by which anndata, and tsv2h5's readers, know how an object is stored. */
@@ -22,7 +22,7 @@ export function datasetAt(
     columns: columns.map(({ index }) => index),
     ...(parameters && { parameters }),
   };
-  return { path, attributes, type, elementBytes: TYPES[type].bytes, rows, deflate, feed };
+  return { path, attributes, type, elementBytes: definitionOf(type).bytes, rows, deflate, feed };
 }
 
 /** The same, inside the group at the placement's path. The dataset and its writer share a name. */

@@ -1,5 +1,5 @@
 // Converts numbers and booleans from the form in which shards keep them to the output's types.
-import { type ColumnType, TYPES } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf } from "../../job/column-types.ts";
 import { AS_FLOAT } from "../../kernel/assembly/codes.ts";
 import { copyAsIntegers } from "../../kernel/integers.ts";
 import type { Views } from "../../kernel/row-groups.ts";
@@ -9,7 +9,7 @@ import type { ChunkMemory } from "./copying.ts";
 export type Convert = (cells: Views, first: number, count: number, at: number) => void;
 
 export function converter(type: ColumnType, storage: number, memory: ChunkMemory): Convert {
-  const { kind, bytes, array, bits } = TYPES[type];
+  const { kind, bytes, array, bits } = definitionOf(type);
   const isStoredAlike = storage !== AS_FLOAT || (kind === "float" && bytes === 8);
   if (isStoredAlike)
     return (cells, first, count, at) => cells.bytes.copy(memory.bytes, at, first * bytes, (first + count) * bytes);

@@ -1,21 +1,27 @@
 // An int64 dataset of offsets into another dataset: where each row's items start, and finally where the last row's end.
 import type { Hdf5File } from "../../hdf5/read/file.ts";
 import { KiB } from "../../job/limits.ts";
-import { missing, required } from "../../job/required.ts";
+import { missing } from "../../job/required.ts";
 import { type DatasetWriter, firstColumnOf } from "../encoding.ts";
-import { type RowGroup, WORD } from "./copying.ts";
+import { itemCount, type RowGroup, WORD } from "./copying.ts";
 import type { StoredArray } from "./reading.ts";
 
-/** @param itemsBefore how many of a group's items belong to its rows before `row` */
-export function offsetsWriter(itemsBefore: (group: RowGroup, column: number, row: number) => number): DatasetWriter {
+/**
+ * @param itemsBefore how many of a group's items belong to its rows before `row`
+ * @param ofElements whether the items are the elements of lists
+ */
+export function offsetsWriter(
+  itemsBefore: (group: RowGroup, column: number, row: number) => number,
+  ofElements = false,
+): DatasetWriter {
   return {
     chunkBytes: 32 * KiB,
     needsOnlyRowNumber: false,
-    writeLast: (memory, at, items) => memory.writeInt64(items, at),
+    writeLast: (memory, at, counts, column) => memory.writeInt64(itemCount(counts, column, ofElements), at),
     copier(dataset, memory) {
       const column = firstColumnOf(dataset);
       return (group, from, count, at) => {
-        const before = required(group.itemsBefore[column], "the count of earlier items");
+        const before = itemCount(group.itemsBefore, column, ofElements);
         for (let row = 0; row < count; row++)
           memory.writeInt64(before + itemsBefore(group, column, from + row), at + 8 * row);
       };

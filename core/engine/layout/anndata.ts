@@ -43,7 +43,7 @@ export function arrangeForAnndata(columns: readonly SchemaColumn[], extent: Exte
       ...(index
         ? columnNodes(indexPath, { ...index, sourceName: index.sourceName || index.name }, extent)
         : [rowNumbersAt(indexPath, extent.rows, extent.deflate)]),
-      ...annotations.flatMap((column) => columnNodes(`${ofRows}/${column.name}`, column, extent)),
+      ...annotations.flatMap((column) => columnNodes(`${ofRows}/${column.name}`, column, extent, true)),
       frame(ofColumns, headerLines),
       namesOf(`${ofColumns}/_index`, x),
       ...headerLines,

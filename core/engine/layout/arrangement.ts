@@ -1,7 +1,7 @@
 // What every way of arranging a table's columns gives, and the pieces that they share.
 
 import type { UnchunkedDataset } from "../../encodings/encoding.ts";
-import { nodesFor } from "../../encodings/index.ts";
+import { ENCODINGS, nodesFor } from "../../encodings/index.ts";
 import { encodingAttributes } from "../../encodings/support/nodes.ts";
 import type { Attributes, Names, Node } from "../../hdf5/structure.ts";
 import type { Column, SchemaColumn } from "../../schema/schema.ts";
@@ -23,15 +23,23 @@ export interface Extent {
   readonly deflate: number;
 }
 
-export function columnNodes(path: string, column: SchemaColumn, extent: Extent): Arrangement["nodes"] {
+export function columnNodes(
+  path: string,
+  column: SchemaColumn,
+  extent: Extent,
+  forAnndata = false,
+): Arrangement["nodes"] {
+  const hasMissingText = column.type === "text" && column.parameters?.hasGaps === true;
   const attributes: Attributes = {
     ...(column.sourceName !== undefined && { source_name: column.sourceName }),
     ...headerLinesOfColumn(column),
     // As the CF conventions name them, and xarray shows them.
     ...(column.description !== undefined && { long_name: column.description }),
     ...(column.unit !== undefined && { units: column.unit }),
+    ...(hasMissingText && { empty_is_missing: 1 }),
   };
-  return nodesFor({ path, attributes, columns: [column], ...extent });
+  const needsMask = hasMissingText && forAnndata && column.strings === "fixed";
+  return nodesFor({ path, attributes, columns: [column], ...extent }, needsMask ? ENCODINGS.nullableText : undefined);
 }
 
 export function namesOf(path: string, columns: readonly Column[]): Names {

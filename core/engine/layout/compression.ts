@@ -12,7 +12,7 @@ const CHUNK = { rows: 65_536, leastBytes: 128 * KiB, maxBytes: 512 * KiB };
 
 /** The kernel's deflate finds repeats only of whole elements, so prose and long text are left to zlib. */
 function hasShortElements({ feed, elementBytes, fields }: UnchunkedDataset): boolean {
-  const isProse = feed.encoding === "packed" && writerOf(feed).itemsIn !== undefined;
+  const isProse = (feed.encoding === "packed" && feed.writer === "bytes") || feed.writer === "characters";
   return elementBytes <= LONGEST_QUICK_ELEMENT && !isProse && !fields && !writerOf(feed).isConstant;
 }
 

@@ -42,7 +42,8 @@ function checkPadding(columns: readonly SchemaColumn[], rows: number, { records,
 function frameAttributes(columns: readonly SchemaColumn[]): Attributes {
   const [first] = columns;
   const isReadable = columns.every(
-    (column) => ![ENCODINGS.matrix, ENCODINGS.packed].includes(encodingOf(column, column.type)),
+    (column) =>
+      ![ENCODINGS.matrix, ENCODINGS.packed, ENCODINGS.vector, ENCODINGS.list].includes(encodingOf(column, column.type)),
   );
   return first && isReadable ? { ...encodingAttributes("dataframe"), _index: first.name } : {};
 }

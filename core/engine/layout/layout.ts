@@ -6,7 +6,7 @@ import type { Names, Node, Structure } from "../../hdf5/structure.ts";
 import { NUL_SYMBOL } from "../../input/names.ts";
 import { diagnosticOf, type Finding, messagesOf } from "../../job/diagnostics.ts";
 import type { TableReport } from "../../job/report.ts";
-import type { Matrix } from "../../kernel/request.ts";
+import type { Matrix, RangeReport } from "../../kernel/request.ts";
 import { total } from "../settle/confirmed.ts";
 import type { Settled } from "../settle/settled.ts";
 import { dialectOf } from "../settle/settled.ts";
@@ -25,7 +25,7 @@ export interface Shard extends ShardId {
   readonly rows: number;
   readonly heapBytes: number;
   readonly cellBytes: number;
-  /** By column, how many items the shard holds. Absent where no dataset holds items. */
+  /** How many items the shard holds, placed as `itemCount` reads them. Absent where no dataset holds items. */
   readonly items?: Readonly<Record<number, number>>;
 }
 
@@ -66,6 +66,11 @@ function sourcesOf({ plan, confirmed }: Settled) {
   });
 }
 
+function itemsIn({ text, nonZeros, elements = [] }: RangeReport): Record<number, number> {
+  const ofLists = Object.fromEntries(elements.map((count, column) => [elements.length + column, count]));
+  return { ...text?.bytes, ...nonZeros, ...ofLists };
+}
+
 export function layOut(settled: Settled, findings: readonly Finding[], runId?: string): Layout {
   const { plan, schema } = settled;
   const { columns } = schema;
@@ -83,7 +88,10 @@ export function layOut(settled: Settled, findings: readonly Finding[], runId?: s
   return {
     attributes: {
       ...attributes,
-      tsv2h5_format: datasets.reduce((most, { feed }) => Math.max(most, ENCODINGS[feed.encoding].formatVersion), 1),
+      tsv2h5_format: datasets.reduce(
+        (most, { feed, formatVersion = ENCODINGS[feed.encoding].formatVersion }) => Math.max(most, formatVersion),
+        1,
+      ),
       NROWS: rows,
       "column-order": columnOrder,
       "source-columns": { int32: columns.map(({ position }) => position + 1) },
@@ -98,11 +106,12 @@ export function layOut(settled: Settled, findings: readonly Finding[], runId?: s
     ),
     storage: plan.storage,
     matrices: plan.matrices,
-    shards: confirmed.flatMap(({ table, range, report: { rows, heapBytes, cellBytes, text, nonZeros } }) =>
-      rows > 0
-        ? [{ table, range, rows, heapBytes, cellBytes, ...(hasItems && { items: { ...text?.bytes, ...nonZeros } }) }]
-        : [],
-    ),
+    shards: confirmed.flatMap(({ table, range, report }) => {
+      const { rows, heapBytes, cellBytes } = report;
+      return rows > 0
+        ? [{ table, range, rows, heapBytes, cellBytes, ...(hasItems && { items: itemsIn(report) }) }]
+        : [];
+    }),
     rejects: confirmed.flatMap(({ table, range, linesBefore, report }) =>
       report.skippedRows > 0
         ? [{ table, range, linesBefore, ...(sources.length > 1 && { source: sources[table]?.name ?? "" }) }]

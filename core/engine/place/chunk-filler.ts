@@ -1,13 +1,12 @@
 // Fills one dataset's chunks from row groups, and gathers finished chunks into batches.
 import { type DatasetWriter, type FedDataset, firstColumnOf } from "../../encodings/encoding.ts";
 import { writerOf } from "../../encodings/index.ts";
-import type { ChunkMemory, Copy, RowGroup } from "../../encodings/support/copying.ts";
+import { type ChunkMemory, type Copy, itemCount, type RowGroup } from "../../encodings/support/copying.ts";
 import { boundsLine, hasBounds } from "../../hdf5/bounds.ts";
 import { filterChunk } from "../../hdf5/filters.ts";
 import { paddingOf } from "../../hdf5/padding.ts";
 import { isShuffled, rowBytes } from "../../hdf5/structure.ts";
 import { KiB, MiB } from "../../job/limits.ts";
-import { required } from "../../job/required.ts";
 import { deflateElements } from "../../kernel/deflate.ts";
 
 /** The elements of the layout's dataset number `index` that one place task must fill: from `from` up to `to`. */
@@ -29,8 +28,8 @@ export interface ChunkBatch {
 export const BATCH_BYTES = MiB;
 
 /** Picks this dataset's count of items from the counts of all columns. */
-export function itemsOf(dataset: FedDataset, byColumn: Float64Array): number {
-  return required(byColumn[firstColumnOf(dataset)], "a column's count of items");
+export function itemsOf(dataset: FedDataset, counts: Float64Array): number {
+  return itemCount(counts, firstColumnOf(dataset), writerOf(dataset.feed).countsElements);
 }
 
 /** In a smaller chunk, the headers of the kernel's blocks would outweigh what they save. */
@@ -89,7 +88,7 @@ export class ChunkFiller {
     const { dataset, writer } = this;
     if (writer.writeLast === undefined || this.from !== this.to - 1)
       throw new Error(`the shards ran out before ${dataset.path} was full`);
-    writer.writeLast(this.memory, this.nextByte(), itemsOf(dataset, allItems));
+    writer.writeLast(this.memory, this.nextByte(), allItems, firstColumnOf(dataset));
     this.filled(1, batcher);
   }
 

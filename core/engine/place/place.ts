@@ -1,6 +1,6 @@
 // The fourth step: copy the shards' columns into the output's chunks. Each place task takes consecutive shards. A chunk
 // belongs to the task that holds its first element, so a task may read on into the shards after its own.
-import { type DatasetWriter, type FedDataset, firstColumnOf } from "../../encodings/encoding.ts";
+import { type FedDataset, firstColumnOf } from "../../encodings/encoding.ts";
 import { writerOf } from "../../encodings/index.ts";
 import { ChunkMemory, type RowGroup } from "../../encodings/support/copying.ts";
 import { chunkCount, rowBytes } from "../../hdf5/structure.ts";
@@ -39,22 +39,26 @@ export function placeTasksFor({ shards }: Layout, count: number): PlaceTask[] {
   return tasks.length > 0 ? tasks : [{ from: 0, to: 0 }];
 }
 
-/** For each column with a variable number of elements a row (items), the function that counts them in a row group. */
-function itemCounters(layout: Layout): Map<number, NonNullable<DatasetWriter["itemsIn"]>> {
+/** By their places among the counts of items, the functions that count a row group's. */
+function itemCounters(layout: Layout): Map<number, (group: RowGroup) => number> {
   return new Map(
     datasetsOf(layout).flatMap((dataset) => {
-      const { itemsIn } = writerOf(dataset.feed);
-      return itemsIn ? [[firstColumnOf(dataset), itemsIn] as const] : [];
+      const { itemsIn, countsElements } = writerOf(dataset.feed);
+      if (itemsIn === undefined) return [];
+      const column = firstColumnOf(dataset);
+      return [
+        [column + (countsElements ? layout.storage.length : 0), (group: RowGroup) => itemsIn(group, column)] as const,
+      ];
     }),
   );
 }
 
-/** Counts the rows, and each column's items, in the shards before the one with this index. */
+/** Counts the rows and the items in the shards before the one with this index. */
 function before(layout: Layout, shard: number): { rows: number; items: Float64Array } {
   const earlier = layout.shards.slice(0, shard);
-  const items = new Float64Array(layout.storage.length);
-  for (const column of itemCounters(layout).keys())
-    items[column] = earlier.reduce((sum, own) => sum + required(own.items?.[column], "a shard's count of items"), 0);
+  const items = new Float64Array(2 * layout.storage.length);
+  for (const place of itemCounters(layout).keys())
+    items[place] = earlier.reduce((sum, own) => sum + required(own.items?.[place], "a shard's count of items"), 0);
   return { rows: earlier.reduce((sum, { rows }) => sum + rows, 0), items };
 }
 
@@ -110,8 +114,8 @@ async function* groupsFrom(
         };
         yield group;
         rowsBefore += encoded.count;
-        for (const [column, itemsIn] of counters)
-          itemsBefore[column] = required(itemsBefore[column], "a column's count of items") + itemsIn(group, column);
+        for (const [place, itemsIn] of counters)
+          itemsBefore[place] = required(itemsBefore[place], "a count of items") + itemsIn(group);
       }
     } finally {
       await opened.close?.();

@@ -1,13 +1,14 @@
 // Reads a few places in a table to propose its types. A wrong proposal costs time, and never a value.
 
-import { TYPES } from "../../job/column-types.ts";
+import { typeFor } from "../../input/cells/cell.ts";
+import { definitionOf } from "../../job/column-types.ts";
 import { KiB, MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
 import { AS_BYTES, AS_INTEGER, AS_REFERENCE } from "../../kernel/assembly/codes.ts";
 import { readRange } from "../../kernel/range.ts";
 import type { Range, RangeReport, ReadRequest, Sink } from "../../kernel/request.ts";
-import { bytesPerRow, isBytes } from "../../kernel/row-groups.ts";
+import { bytesPerRow, elementBytesOf, holdsLists, isBytes } from "../../kernel/row-groups.ts";
 import type { Column } from "../../schema/schema.ts";
 
 export const HEAD_SAMPLE_BYTES = 256 * KiB;
@@ -46,7 +47,7 @@ function placesIn(start: number, size: number): Range[] {
  */
 function withoutTypeErrors({ requestedType, allowed, isRequired, ...column }: Column): Column {
   if (requestedType === undefined || requestedType === "number" || column.numbersBlocks) return column;
-  return TYPES[requestedType].kind === "time"
+  return definitionOf(requestedType).kind === "time"
     ? { ...column, compacts: { type: true, text: false } }
     : { ...column, requestedType: "text" };
 }
@@ -68,9 +69,11 @@ export async function sampleCells(source: Source, request: Omit<ReadRequest, "st
     });
   }
 
-  const shardBytes = (kept: number, rows: number, text: number): number => {
+  const shardBytes = (kept: number, rows: number, text: number, column: Column | undefined): number => {
     const inHeap = kept === AS_REFERENCE ? rows * HEAP_BYTES_PER_CELL + text : 0;
-    return rows * bytesPerRow(kept) + (isBytes(kept) ? text : inHeap);
+    // An element seldom takes fewer bytes of text than this.
+    const inLists = holdsLists(kept) ? (text / 3) * elementBytesOf(typeFor(column?.requestedType ?? "text")) : 0;
+    return rows * bytesPerRow(kept) + (isBytes(kept) ? text : inHeap + inLists);
   };
   return {
     reports: places.map(({ report }) => report),
@@ -81,7 +84,8 @@ export async function sampleCells(source: Source, request: Omit<ReadRequest, "st
         ...places.map(
           ({ rows, read, textBytes }) =>
             kept.reduce(
-              (sum, each, index) => sum + shardBytes(each, rows, required(textBytes[index], "a column's size")),
+              (sum, each, index) =>
+                sum + shardBytes(each, rows, required(textBytes[index], "a column's size"), columns[index]),
               0,
             ) / read,
         ),

@@ -1,6 +1,7 @@
 // How shards keep each column's cells, which follows from the column's type.
 import { encodingOf } from "../../encodings/index.ts";
-import { type ColumnType, TYPES } from "../../job/column-types.ts";
+import { separatorFor } from "../../input/cells/list.ts";
+import { type ColumnType, definitionOf } from "../../job/column-types.ts";
 import { groupedBy } from "../../job/lists.ts";
 import { required } from "../../job/required.ts";
 import * as codes from "../../kernel/assembly/codes.ts";
@@ -22,7 +23,8 @@ export interface Storage {
 function codeFor(column: Column, type: ColumnType, facts: TableColumnFacts): number {
   const { storage } = encodingOf(column, type);
   if (storage !== undefined) return storage;
-  const { kind, valueType } = TYPES[type];
+  const { kind, valueType } = definitionOf(type);
+  if (kind === "list") return separatorFor(facts.details) === "comma" ? codes.AS_LIST : codes.AS_LIST_CUT_AT_SPACES;
   if (kind === "boolean") return codes.AS_BOOLEAN;
   if (kind === "time") return isMonthFirst(facts) ? codes.AS_TIME_MONTH_FIRST : codes.AS_TIME;
   if (!needsAllBits(column, facts)) return codes.AS_FLOAT;

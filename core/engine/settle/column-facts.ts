@@ -4,7 +4,7 @@ import { DAY_FIRST, EITHER_ORDER, MONTH_FIRST, SEVERAL_TOKENS, SPELLING_DETAILS 
 import { joinTraits } from "../../input/cells/inference.ts";
 import { SURE_COMMA } from "../../input/cells/spellings.ts";
 import { isOneStyle } from "../../input/cells/style.ts";
-import { COMMA } from "../../input/cells/traits.ts";
+import { COMMA, GROUPED, SURE_GROUPS } from "../../input/cells/traits.ts";
 import { required } from "../../job/required.ts";
 import { type ColumnTally, joinTally } from "../../kernel/column-tallies.ts";
 import type { RangeReport } from "../../kernel/request.ts";
@@ -12,7 +12,7 @@ import type { PlacedExample, TableColumnFacts } from "../../schema/facts.ts";
 import type { ConfirmedShard } from "./confirmed.ts";
 
 /** What one input leaves open about a column, as bits. What another input shows does not settle it. */
-const OPEN = { style: 1, order: 2, commas: 4 } as const;
+const OPEN = { style: 1, order: 2, commas: 4, groups: 8 } as const;
 
 function openQuestionsIn(reports: readonly RangeReport[], columns: number): (column: number) => number {
   const shards = reports.map(({ tallies }) => tallies);
@@ -24,7 +24,8 @@ function openQuestionsIn(reports: readonly RangeReport[], columns: number): (col
   return (column) =>
     (isOneStyle(spellings(column)) ? 0 : OPEN.style) |
     ((details(column) & (DAY_FIRST | MONTH_FIRST | EITHER_ORDER)) === EITHER_ORDER ? OPEN.order : 0) |
-    (traits(column) & COMMA && !(spellings(column) & SURE_COMMA) ? OPEN.commas : 0);
+    (traits(column) & COMMA && !(spellings(column) & SURE_COMMA) ? OPEN.commas : 0) |
+    ((traits(column) & (GROUPED | SURE_GROUPS)) === GROUPED ? OPEN.groups : 0);
 }
 
 /**
@@ -48,7 +49,8 @@ export function joinFacts(
   const [traits, details] = [joined("traits"), joined("details")];
   const [spellings, strayToken, nonTimeToken] = [joined("spellings"), joined("strayToken"), joined("nonTimeToken")];
   const [gaps, strays, nearNumbers] = [joined("gaps"), joined("strays"), joined("nearNumbers")];
-  const [nuls, finestUnit] = [joined("nuls"), joined("finestUnit")];
+  const [nuls, finestUnit, unit] = [joined("nuls"), joined("finestUnit"), joined("unit")];
+  const lists = reports.flatMap(({ elements }) => (elements ? [elements] : []));
   const [greatest, mostNegative] = [joined("greatest"), joined("mostNegative")];
   const texts = reports.flatMap(({ text }) => text ?? []);
   const matrices = reports.flatMap(({ nonZeros }) => (nonZeros ? [nonZeros] : []));
@@ -59,6 +61,8 @@ export function joinFacts(
     hasMixedStyles: isOpen(column, OPEN.style),
     hasOpenOrder: isOpen(column, OPEN.order),
     hasUnsureCommas: isOpen(column, OPEN.commas),
+    hasOpenGroups: isOpen(column, OPEN.groups),
+    unit: unit(column),
     hasOneStray: strayToken(column) > SEVERAL_TOKENS,
     hasOneNonTime: nonTimeToken(column) > SEVERAL_TOKENS,
     gaps: gaps(column),
@@ -70,6 +74,7 @@ export function joinFacts(
     finestUnit: finestUnit(column),
     longest: texts.reduce((most, { longest }) => Math.max(most, longest[column] ?? 0), 0),
     textBytes: texts.reduce((sum, { bytes }) => sum + (bytes[column] ?? 0), 0),
+    elements: lists.reduce((sum, each) => sum + (each[column] ?? 0), 0),
     nonZeros: matrices[0]?.[column] === undefined ? 0 : matrices.reduce((sum, each) => sum + (each[column] ?? 0), 0),
     examples: examples.get(column) ?? [],
   }));

@@ -37,16 +37,17 @@ function footerWarnings({ lines, text, statedRows }: Footer, rows: number, line:
   return [statedRows !== rows && finding("row-count-differs", cause, advice, { line })];
 }
 
-/** Throws if a GCT has fewer rows than it declares. */
-function gctWarnings({ gct, names, headerLines, footer }: InputTable, rows: number): Findings {
-  if (gct === undefined) return [];
-  const found = rows + headerLines.length - gct.sampleRows - (names ? 0 : 1);
-  const difference = `the GCT declares ${counted(gct.rows, "row")}, but has ${Math.max(0, found)}`;
-  const takeAsIs = give`${{ skipLines: gct.line }} to take the rows as they are`;
-  if (found + (footer && !footer.isEmptyRows ? footer.lines : 0) < gct.rows)
+/** Throws if a GCT or a Matrix Market file has fewer rows than it declares. */
+function declaredRowWarnings({ gct, matrixMarket, names, headerLines, footer }: InputTable, rows: number): Findings {
+  const line = (gct ?? matrixMarket)?.line;
+  if (line === undefined) return [];
+  const declared = gct?.rows ?? matrixMarket?.entries ?? 0;
+  const found = gct ? rows + headerLines.length - gct.sampleRows - (names ? 0 : 1) : rows;
+  const difference = `${gct ? "the GCT" : "its line of sizes"} declares ${counted(declared, "row")}, but ${gct ? "" : "it "}has ${Math.max(0, found)}`;
+  const takeAsIs = give`${{ skipLines: line, ...(matrixMarket && { delimiter: "whitespace" }) }} to take the rows as they are`;
+  if (found + (footer && !footer.isEmptyRows ? footer.lines : 0) < declared)
     throw refusal("input", `${difference}, so it may be cut short`, [act`fetch it again`, takeAsIs]);
-  const { line } = gct;
-  return [found > gct.rows && finding("row-count-differs", difference, [act`mend line ${line}`, takeAsIs], { line })];
+  return [found > declared && finding("row-count-differs", difference, [act`mend line ${line}`, takeAsIs], { line })];
 }
 
 /** The number of the file's last line that is not empty. */
@@ -78,7 +79,7 @@ export function withEnding(table: InputTable, confirmed: readonly ConfirmedShard
     ...table.findings,
     secondHeaderWarning(table, lastLine),
     ...(footer ? [...footerWarnings(footer, rows, lastLine), ...footerNotes(footer)] : []),
-    ...gctWarnings(table, rows),
+    ...declaredRowWarnings(table, rows),
   ]);
   return { ...table, lastLine, findings };
 }

@@ -8,7 +8,7 @@ import { COMMA } from "../../input/cells/traits.ts";
 import type { Advice } from "../../job/advice.ts";
 import { act, give, worded } from "../../job/advice.ts";
 import type { DiagnosticCode } from "../../job/codes.ts";
-import { isText, TYPES } from "../../job/column-types.ts";
+import { definitionOf, isText } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
 import type { JudgedColumn } from "../../schema/facts.ts";
@@ -110,7 +110,8 @@ function adviceOnMatrix({ column }: JudgedColumn<ColumnFacts>, settings: Setting
 }
 
 function adviceOnRequestedType({ column, type }: JudgedColumn<ColumnFacts>, settings: Settings): Advice[] {
-  const wider = TYPES[type].narrow ? "float64" : "text";
+  const { narrow, element, length } = definitionOf(type);
+  const wider = !narrow ? "text" : length ? (`float64[${length}]` as const) : element ? "list<float64>" : "float64";
   const flag =
     column.matrix === undefined
       ? typeSetting(column, wider)

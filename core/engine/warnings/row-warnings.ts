@@ -58,6 +58,7 @@ function quoteWarnings(table: InputTable, confirmed: readonly ConfirmedShard[], 
         { line: quotesJoinRows.line },
       ),
     spanning !== undefined &&
+      settings.quotes !== "csv" &&
       total(confirmed, "raggedLines") === 0 &&
       finding(
         "quote-joins-lines",

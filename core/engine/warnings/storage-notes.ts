@@ -3,7 +3,7 @@
 import { NAN_AS_TEXT } from "../../input/cells/details.ts";
 import { exampleOf } from "../../input/cells/facts.ts";
 import { act, give, worded } from "../../job/advice.ts";
-import { TYPES } from "../../job/column-types.ts";
+import { definitionOf } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import { finding, present } from "../../job/diagnostics.ts";
 import { groupedBy } from "../../job/lists.ts";
@@ -22,7 +22,9 @@ const FEWEST_CELLS = 1_000_000;
 const INDEX_BYTES = { ofNonZero: 4, ofRow: 8 };
 
 export function storageFindings(settings: Settings, columns: readonly JudgedColumn[]): Finding[] {
-  const numbers = columns.filter(({ type }) => TYPES[type].kind === "integer" || TYPES[type].kind === "float").length;
+  const numbers = columns.filter(
+    ({ type }) => definitionOf(type).kind === "integer" || definitionOf(type).kind === "float",
+  ).length;
   const withNan = columns.flatMap(({ column, type, facts }) => {
     const cell = type === "text" && facts.details & NAN_AS_TEXT ? exampleOf(facts, NAN_AS_TEXT) : undefined;
     if (cell === undefined) return [];
@@ -54,7 +56,7 @@ export function sparseNotes(schema: Schema, rows: number, settings: Settings): F
   if (settings.sparse) return [];
   return [...groupedBy(schema.columns, ({ matrix }) => matrix)].flatMap(([name, columns]) => {
     const [{ type, nonZeros }] = columns;
-    const [cells, { bytes }] = [rows * columns.length, TYPES[type]];
+    const [cells, { bytes }] = [rows * columns.length, definitionOf(type)];
     const sparseBytes = nonZeros * (bytes + INDEX_BYTES.ofNonZero) + rows * INDEX_BYTES.ofRow;
     if (name === undefined || !canBeSparse(type) || cells < FEWEST_CELLS || 2 * sparseBytes > cells * bytes) return [];
     const zeros = Math.floor((100 * (cells - nonZeros)) / cells);

@@ -26,7 +26,6 @@ import { aboutColumn, firstFew } from "./columns.ts";
 /** The share of a column's filled cells that may be strays, and the share where the first one looks like a placeholder. */
 const FEW = 1 / 4;
 const FEW_PLACEHOLDERS = 3 / 4;
-const AMOUNT = /^\s*[-+(]?(\p{Sc}\s?[-+]?[\d.,]+|[\d.,]+\s?[\p{Sc}%])\)?\s*$/u;
 const RARE = 1 / 200;
 /** A footer has this many rows at most. */
 const LONGEST_FOOTER = 5;
@@ -107,17 +106,6 @@ function whyText(settled: JudgedColumn, rows: number, tables: Plan["tables"], se
       return [aboutColumn("codes-among-numbers", column, text, [confirm()], stray)];
     return [aboutColumn("stray-cells", column, text, [adviceOn(stray, facts, tables), confirm()], stray)];
   }
-  const first = type === "text" && column.requestedType === undefined ? exampleOf(facts, STRAY) : undefined;
-  if (first && !stray && AMOUNT.test(first.text))
-    return [
-      aboutColumn(
-        "amounts-as-text",
-        column,
-        `stayed text, since cells such as ${showExample(first)} have a sign`,
-        [confirm()],
-        first,
-      ),
-    ];
   if (type !== "text" || (facts.details & (UNDERFLOW | STRAY)) !== UNDERFLOW) return [];
   const tiny = exampleOf(facts, UNDERFLOW);
   const text = `stayed text because ${showExample(tiny)} is too small for float64`;

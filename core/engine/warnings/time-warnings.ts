@@ -3,7 +3,7 @@ import * as detail from "../../input/cells/details.ts";
 import { EXAMPLE_CHARACTERS, exampleOf } from "../../input/cells/facts.ts";
 import type { Advice } from "../../job/advice.ts";
 import { flagsFor, give, worded } from "../../job/advice.ts";
-import { TYPES } from "../../job/column-types.ts";
+import { definitionOf } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import { present } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
@@ -55,7 +55,7 @@ function findingsOn(judged: JudgedColumn, { century }: Settings): (Finding | fal
   const { column, type, facts } = judged;
   if (!areAllTimes(facts)) return [placeholderWarning(judged)];
   const lacksCentury = century === undefined && hasAll(facts, detail.TWO_DIGIT_YEAR);
-  if (TYPES[type].kind !== "time") return [whyText(judged, lacksCentury)];
+  if (definitionOf(type).kind !== "time") return [whyText(judged, lacksCentury)];
   const cell = exampleOf(facts, detail.TWO_DIGIT_YEAR);
   const assumed = `has years of two digits, as in ${showExample(cell)}; the last field of each date was read as a year from 1969 to 2068`;
   const advice = [...WHICH_CENTURY.slice(0, 2), give`${{ century: detail.USUAL_CENTURY }} to confirm`];

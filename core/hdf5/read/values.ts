@@ -1,5 +1,5 @@
 // From a dataset's stored elements to the values that the library returns.
-import { COLUMN_TYPES, type ColumnType, type NumberArray, TYPES } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf, type NumberArray, SCALAR_TYPES } from "../../job/column-types.ts";
 import { missing } from "../../job/required.ts";
 import type { NumberCells } from "./cells.ts";
 import { type Datatype, TYPE_CLASS } from "./datatype.ts";
@@ -8,13 +8,16 @@ import { type Datatype, TYPE_CLASS } from "./datatype.ts";
  * Consecutive cells of one column. 64-bit integers are bigints, and `float16` is widened, exactly, to a Float32Array.
  * A nullable type gives a plain array with NaN for each gap. A time gives ISO 8601 strings, with an empty one for a gap.
  */
-export type ColumnValues = string[] | boolean[] | NumberArray | (number | bigint | boolean)[];
+export type ColumnValues = string[] | boolean[] | NumberArray | (number | bigint | boolean)[] | ListValue[];
+
+/** A cell of a list or a vector. A list's gap is null. */
+export type ListValue = NumberArray | string[] | null;
 
 /** The type of a dataset of numbers or booleans. Undefined for text, and for types that tsv2h5 never writes. */
 export function elementTypeOf({ typeClass, size, isSigned, isLittleEndian }: Datatype): ColumnType | undefined {
   if (typeClass === TYPE_CLASS.string || (size > 1 && !isLittleEndian)) return undefined;
-  return COLUMN_TYPES.find((type) => {
-    const { kind, bytes, range, hdf5Class } = TYPES[type];
+  return SCALAR_TYPES.find((type) => {
+    const { kind, bytes, range, hdf5Class } = definitionOf(type);
     return TYPE_CLASS[hdf5Class] === typeClass && bytes === size && (kind !== "integer" || range[0] < 0 === isSigned);
   });
 }
@@ -23,7 +26,7 @@ export function elementTypeOf({ typeClass, size, isSigned, isLittleEndian }: Dat
 const valueTables = new Map<ColumnType, Float32Array>();
 
 export function numbersOf(type: ColumnType, bytes: ArrayBuffer): NumberArray {
-  const { array, bits } = TYPES[type];
+  const { array, bits } = definitionOf(type);
   if (bits === undefined) return new array(bytes);
   const table = valueTables.get(type) ?? new Float32Array(2 ** 16).map((_, pattern) => bits.toValue(pattern));
   valueTables.set(type, table);
@@ -34,7 +37,7 @@ export function numbersOf(type: ColumnType, bytes: ArrayBuffer): NumberArray {
 }
 
 export function valuesOf(type: ColumnType, { values, gaps }: NumberCells): ColumnValues {
-  const isBoolean = TYPES[type].kind === "boolean";
+  const isBoolean = definitionOf(type).kind === "boolean";
   if (!isBoolean && gaps === undefined) return values;
   const cells: (number | bigint | boolean)[] = [];
   for (let row = 0; row < values.length; row++) {

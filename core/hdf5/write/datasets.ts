@@ -1,5 +1,5 @@
 // Writes a dataset's object header. object-header.ts shows its form, and that of the layout message.
-import { TYPES } from "../../job/column-types.ts";
+import { definitionOf } from "../../job/column-types.ts";
 import { BOUNDS_ATTRIBUTE, hasBounds } from "../bounds.ts";
 import { CHUNKED, CONTIGUOUS, LAYOUT, MESSAGE_TYPE } from "../object-header.ts";
 import { type Attributes, type Dataset, isShuffled, type Names, rowBytes } from "../structure.ts";
@@ -110,7 +110,7 @@ export function writeDataset(
   const { header, layout } = writeHeader(file, heap, description, attributes);
   const cells = layout + (isContiguous ? LAYOUT.address : LAYOUT.index);
   // The last attribute's reference ends the header.
-  return { header, fields: { cells, ...(isBounded && { bounds: file.length - TYPES.text.bytes }) } };
+  return { header, fields: { cells, ...(isBounded && { bounds: file.length - definitionOf("text").bytes }) } };
 }
 
 /** Writes a small dataset of text, whole, and returns its header's address. */
@@ -123,7 +123,7 @@ export function writeNames(file: ByteWriter, heap: TextHeap, { names, columns, a
     [MESSAGE_TYPE.dataspace, dataspace(columns === undefined ? [names.length] : [names.length / columns, columns])],
     [MESSAGE_TYPE.datatype, elementType("text")],
     fill(true, true),
-    [MESSAGE_TYPE.layout, contiguousLayout(address, names.length * TYPES.text.bytes)],
+    [MESSAGE_TYPE.layout, contiguousLayout(address, names.length * definitionOf("text").bytes)],
   ];
   return writeHeader(file, heap, description, attributes).header;
 }

@@ -1,5 +1,5 @@
 // Datatype messages. Each starts:  u8 version in the high half, class in the low | 3 × u8 flags | u32 size
-import { type ColumnType, TYPES } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf } from "../../job/column-types.ts";
 import { required } from "../../job/required.ts";
 import type { Dataset, Field } from "../structure.ts";
 import { ByteWriter, bytesFor } from "./byte-writer.ts";
@@ -54,7 +54,7 @@ function booleanType(): Buffer {
 
 /** Text is variable-length. */
 export function elementType(type: ColumnType): Buffer {
-  const { hdf5Class, bytes, range } = TYPES[type];
+  const { hdf5Class, bytes, range } = definitionOf(type);
   switch (hdf5Class) {
     case "string":
       return new ByteWriter()
@@ -71,7 +71,7 @@ export function elementType(type: ColumnType): Buffer {
 }
 
 function fieldType({ type, elementBytes }: Field): Buffer {
-  const { hdf5Class } = TYPES[type];
+  const { hdf5Class } = definitionOf(type);
   if (hdf5Class === "string") return fixedTextType(elementBytes);
   // PyTables, and so pandas, would read h5py's enumeration as int8. Its own boolean is a bit field.
   return hdf5Class === "enum" ? allBits(CLASS.bitfield, [0, 0], elementBytes).written : elementType(type);

@@ -1,10 +1,10 @@
 // What a cell's text means. The kernel has a faster path for the common spellings, and asks here about the rest.
-import { type ColumnType, TYPES } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf, type TypeDefinition } from "../../job/column-types.ts";
 import type { Settings } from "../../job/settings.ts";
 import { heldSchema } from "../../job/table-schema.ts";
-import { LEADING_ZERO, ROUNDED, UNDERFLOW } from "./details.ts";
+import { LEADING_ZERO, ODD_GROUPS, OPEN_GROUPS, POINT_GROUPS, ROUNDED, UNDERFLOW } from "./details.ts";
 import { givesDigitsBack } from "./precision.ts";
-import { type DateOrder, isDate, ordersFor, readTime } from "./time.ts";
+import { type DateOrder, isDate, ordersFor, readTime, readTimestamp } from "./time.ts";
 import {
   BOOLEAN,
   COMMA,
@@ -16,6 +16,7 @@ import {
   LONGEST_VALUE,
   POINT,
   POINT_OR_GROUP,
+  SURE_GROUPS,
   TEXT,
 } from "./traits.ts";
 
@@ -28,11 +29,12 @@ export interface ValueRules {
   readonly decimal: "." | "," | undefined;
   readonly dateOrder?: DateOrder | undefined;
   readonly century?: number | undefined;
+  readonly epoch?: Settings["epoch"];
   /** The names that the columns are known to have, by which a header is told from a row. */
   readonly names?: ReadonlySet<string> | undefined;
 }
 
-export function valueRules({ nulls = [], decimal, dateOrder, century, schema }: Settings): ValueRules {
+export function valueRules({ nulls = [], decimal, dateOrder, century, epoch, schema }: Settings): ValueRules {
   const tokens = nulls.map(withoutPadding);
   const withoutNulls = { nulls: new Set<string>(), nullValues: [], decimal };
   return {
@@ -41,17 +43,20 @@ export function valueRules({ nulls = [], decimal, dateOrder, century, schema }: 
     decimal,
     dateOrder,
     century,
+    epoch,
     names: schema && heldSchema(schema).names,
   };
 }
 
 export interface CellValue {
   readonly traits: number;
-  /** Those of `LEADING_ZERO`, `UNDERFLOW` and `ROUNDED` that apply. */
+  /** Those about its zeros, its digits and its groups that apply. */
   readonly details: number;
   /** NaN for a gap. */
   readonly float: number;
   readonly integer: bigint;
+  /** The currency or percent sign that it is written with. */
+  readonly unit?: string;
 }
 
 export const isNumber = ({ traits }: CellValue): boolean => (traits & (INTEGER | FRACTION)) !== 0;
@@ -63,6 +68,12 @@ const NO_VALUE: CellValue = { traits: TEXT, details: 0, float: Number.NaN, integ
 const GAP_VALUE: CellValue = { ...NO_VALUE, traits: GAP };
 const PLAIN = /^([-+]?)(\d*)(?:([.,])(\d*))?([eE][-+]?\d+)?$/;
 const IN_GROUPS = /^([-+]?[1-9]\d{0,2})((?:([.,'’ \u00a0\u202f])\d{3})(?:\3\d{3})*)(?:(?!\3)([.,])(\d+))?$/;
+/** Such as `%`, `€` or `US$`. */
+const UNIT = String.raw`%|[A-Z]{0,3}\p{Sc}`;
+const AMOUNT = new RegExp(String.raw`^([-+]?)(?:(${UNIT})\s?)?([-+(]?[\d.,](?:.*?[\d.,)])?)(?:\s?(${UNIT}))?$`, "u");
+/** The kernel keeps a column's unit in one word. */
+const MAX_UNIT_BYTES = 4;
+const BOOLEAN_WORDS = /^(?:(t|y|yes)|f|n|no)$/i;
 const INFINITY = /^([-+]?)inf(?:inity)?$/i;
 
 const isPadding = (character: string | undefined): boolean => character === " " || character === "\t";
@@ -118,10 +129,35 @@ function readPlain(text: string, { decimal }: ValueRules, isRequested: boolean):
 function readGrouped(text: string, { decimal }: ValueRules, isRequested: boolean): CellValue | undefined {
   const [match, first = "", groups = "", separator, mark, places] = IN_GROUPS.exec(text) ?? [];
   if (match === undefined) return undefined;
-  if (decimal === undefined) return { ...NO_VALUE, traits: GROUPED };
-  if (separator === decimal || (mark ?? decimal) !== decimal) return undefined;
+  if (decimal !== undefined && (separator === decimal || (mark ?? decimal) !== decimal)) return undefined;
   const whole = first + groups.replace(/\D/g, "");
-  return places === undefined ? readInteger(whole, isRequested) : readFraction(whole, places, "", 0, isRequested);
+  const value =
+    places === undefined ? readInteger(whole, isRequested) : readFraction(whole, places, "", 0, isRequested);
+  if (decimal !== undefined || !isNumber(value)) return value;
+  const showing = (traits: number, details = 0): CellValue => ({ ...value, traits, details: value.details | details });
+  const ofMark = mark === undefined ? 0 : mark === "." ? POINT : COMMA;
+  // Unless a number is asked for, `255,128,100` may be a list.
+  const isSure = mark !== undefined || (isRequested && groups.length > ",000".length);
+  if (separator === "," && isSure) return showing(value.traits | POINT | SURE_GROUPS);
+  if (separator === ",")
+    return showing(isRequested ? value.traits | GROUPED : GROUPED | (value.traits & INEXACT), OPEN_GROUPS);
+  if (separator === "." && isSure) return showing(value.traits | ofMark, POINT_GROUPS);
+  return isRequested ? showing(value.traits | ofMark) : showing(GROUPED, ODD_GROUPS);
+}
+
+const inParentheses = (text: string): string | undefined => /^\((.*)\)$/.exec(text)?.[1];
+
+/** A number with a currency or percent sign on one side, or in the parentheses that make it negative. */
+function readAmount(text: string, rules: ValueRules): CellValue | undefined {
+  if (text.length > LONGEST_VALUE) return undefined;
+  const outer = inParentheses(text);
+  const [match, sign = "", before, written = "", after] = AMOUNT.exec(outer ?? text) ?? [];
+  const [unit, inner] = [before ?? after, inParentheses(written)];
+  if (match === undefined || (before && after) || Buffer.byteLength(unit ?? "") > MAX_UNIT_BYTES) return undefined;
+  // Two signs in a row make no number.
+  const bare = (outer === undefined ? "" : "-") + sign + (inner === undefined ? written : `-${inner}`);
+  const number = readPlain(bare, rules, true) ?? readGrouped(bare, rules, true);
+  return number && unit !== undefined && isNumber(number) ? { ...number, unit } : number;
 }
 
 /**
@@ -143,7 +179,7 @@ export function readCell(cell: string, rules: ValueRules, isRequested = false): 
 
 const ANY_MARK = ([".", ","] as const).map((decimal) => valueRules({ decimal }));
 
-/** Whether some settings would read the text as a number: with either decimal mark, or with a type asked for. */
+/** Whether some settings would read the text as a plain number: with either decimal mark, or with a type asked for. */
 export const couldBeNumber = (text: string): boolean => ANY_MARK.some((rules) => isNumber(readCell(text, rules, true)));
 
 /** Whether the text is written as a number, even one that float64 cannot hold. */
@@ -153,15 +189,16 @@ export const isSpelledAsNumber = (text: string): boolean => PLAIN.test(text) && 
 export const typeFor = (requestedType: RequestedType): ColumnType =>
   requestedType === "number" ? "float64" : requestedType;
 
-/** Whether a cell, read with `isRequested`, fits. Of the cells that fit a time, this knows only the gaps. */
+/** Whether a cell, read with `isRequested`, fits. Of the cells that fit a time or a list, this knows only the gaps. */
 export function fits({ traits, float, integer }: CellValue, requestedType: RequestedType): boolean {
-  const { kind, range, valueType } = TYPES[typeFor(requestedType)];
+  const { kind, range, valueType } = definitionOf(typeFor(requestedType));
   if (traits === GAP && valueType) return true;
   const isInRange = (value: number | bigint): boolean => value >= range[0] && value <= range[1];
   switch (kind) {
     case "text":
       return true;
     case "time":
+    case "list":
       return traits === GAP;
     case "boolean":
       return traits === BOOLEAN || (traits === INTEGER && isInRange(integer));
@@ -175,18 +212,33 @@ export function fits({ traits, float, integer }: CellValue, requestedType: Reque
 
 /** What a cell that fits a float type would lose in it: `UNDERFLOW`, `ROUNDED` for an integer, or nothing. */
 export function lossIn(type: ColumnType, { traits, details, float, integer }: CellValue): number {
-  const { kind, narrow } = TYPES[type];
+  const { kind, narrow } = definitionOf(type);
   if (kind !== "float") return 0;
   const stored = narrow ? narrow.round(float) : float;
   if (stored === 0 && float !== 0) return UNDERFLOW;
   return traits & INTEGER && BigInt(stored) !== integer ? ROUNDED : details & UNDERFLOW;
 }
 
-function fitsTime(text: string, requestedType: RequestedType, { dateOrder, century }: ValueRules): boolean {
-  if (TYPES[typeFor(requestedType)].kind !== "time") return false;
-  const times = ordersFor(dateOrder).flatMap((order) => readTime(text, order, century) ?? []);
-  return times.some((time) => requestedType !== "date" || isDate(time));
+function fitsTime(text: string, requestedType: RequestedType, rules: ValueRules): boolean {
+  if (definitionOf(typeFor(requestedType)).kind !== "time") return false;
+  return ordersFor(rules.dateOrder).some((order) => {
+    if (requestedType !== "date") return readTimestamp(text, order, rules) !== undefined;
+    const time = readTime(text, order, rules.century);
+    return time !== undefined && isDate(time);
+  });
 }
+
+function asBooleanWord(text: string): CellValue | undefined {
+  const [word, isTrue] = BOOLEAN_WORDS.exec(text) ?? [];
+  return word === undefined ? undefined : { ...NO_VALUE, traits: BOOLEAN, integer: isTrue ? 1n : 0n };
+}
+
+/** What is read only in a column that was asked to be of this kind. */
+const OTHER_SPELLINGS: Partial<Record<TypeDefinition["kind"], typeof readAmount>> = {
+  boolean: asBooleanWord,
+  integer: readAmount,
+  float: readAmount,
+};
 
 /** Reads a cell of a column with this requested type, or with none. Returns undefined if the cell does not fit. */
 export function readCellAs(
@@ -195,8 +247,20 @@ export function readCellAs(
   rules: ValueRules,
 ): CellValue | undefined {
   const isTyped = requestedType !== undefined && requestedType !== "number";
-  const cell = readCell(text, rules, isTyped);
+  const written = readCell(text, rules, isTyped);
+  const kind = isTyped && written.traits === TEXT ? definitionOf(requestedType).kind : undefined;
+  const cell = (kind && OTHER_SPELLINGS[kind]?.(withoutPadding(text), rules)) ?? written;
   if (requestedType !== undefined && !fits(cell, requestedType) && !fitsTime(text, requestedType, rules))
     return undefined;
-  return isTyped ? { ...cell, details: lossIn(requestedType, cell) } : cell;
+  return isTyped
+    ? { ...cell, details: lossIn(requestedType, cell) | (cell.details & (OPEN_GROUPS | POINT_GROUPS)) }
+    : cell;
+}
+
+const ELEMENT_RULES = valueRules({ decimal: "." });
+
+/** Reads an element of a list of numbers. Returns undefined if it does not fit. */
+export function readElement(text: string, type: ColumnType): CellValue | undefined {
+  const isPlain = PLAIN.test(text) || INFINITY.test(text) || ELEMENT_RULES.nulls.has(text);
+  return isPlain && text !== "" ? readCellAs(text, type, ELEMENT_RULES) : undefined;
 }

@@ -20,6 +20,10 @@ export const CODE_LIKE = 1 << 6;
 export const SPELLING_DETAILS = CLOSING_ZERO | OTHER_FORM | CODE_LIKE;
 /** In records, the text `nan`, which pandas takes for a missing value. */
 export const NAN_AS_TEXT = 1 << 7;
+/** Commas that may group thousands, as in `1,234`. Other cells must show that they do. */
+export const OPEN_GROUPS = 1 << 8;
+/** Groups that are read only where a type is asked for, as in `1 234`. */
+export const ODD_GROUPS = 1 << 9;
 
 // Times, in a column that is or may be one of times.
 /** A filled cell that is no time. */
@@ -38,6 +42,25 @@ export const FAR_TIME = 1 << 18;
 /** It has a time of day, even if that is midnight. */
 export const WITH_CLOCK = 1 << 19;
 
+/** Points that surely group thousands, as in `1.234,5`. */
+export const POINT_GROUPS = 1 << 20;
+/** A currency or percent sign; and one that differs from an earlier cell's. */
+export const WITH_UNIT = 1 << 21;
+export const OTHER_UNIT = 1 << 22;
+/** An empty cell, in a column that is kept as bytes. */
+export const EMPTY_TEXT = 1 << 23;
+
+// Counts since 1970 whose unit was not given. The next three bits are for milliseconds, microseconds and nanoseconds.
+export const COUNTS_SECONDS = 1 << 24;
+export const ANY_COUNT = 15 << 24;
+/** Its size leaves no doubt about its unit. */
+export const SURE_COUNT = 1 << 28;
+
+// Lists of text with no brackets. A column of lists has no times, so these use the same bits.
+export const COMMA_IN_LIST = 1 << 24;
+export const SPACE_IN_LIST = 1 << 25;
+export const SPACE_BEFORE_COMMA = 1 << 26;
+
 /** The details for which a column's first such cell is kept, so that a message can show it. */
 export const SHOWN_DETAILS =
   STRAY |
@@ -45,6 +68,10 @@ export const SHOWN_DETAILS =
   ROUNDED |
   SPELLING_DETAILS |
   NAN_AS_TEXT |
+  OPEN_GROUPS |
+  POINT_GROUPS |
+  WITH_UNIT |
+  OTHER_UNIT |
   NOT_TIME |
   DAY_FIRST |
   MONTH_FIRST |
@@ -70,3 +97,5 @@ export const FIRST_SECOND = -62135596800.0;
 export const END_SECOND = 253402300800.0;
 /** The whole seconds on each side of 1970 that an int64 of nanoseconds surely reaches. */
 export const MAX_NANOSECOND_SECONDS = 9223372035.0;
+/** The most text that one list may take. */
+export const MAX_LIST_BYTES = 32 << 20;

@@ -1,6 +1,18 @@
 import type { ColumnType } from "../../job/column-types.ts";
 import type { RequestedType } from "./cell.ts";
-import { BOOLEAN, COMMA, FRACTION, GAP, GROUPED, INEXACT, INTEGER, POINT, POINT_OR_GROUP, TEXT } from "./traits.ts";
+import {
+  BOOLEAN,
+  COMMA,
+  FRACTION,
+  GAP,
+  GROUPED,
+  INEXACT,
+  INTEGER,
+  POINT,
+  POINT_OR_GROUP,
+  SURE_GROUPS,
+  TEXT,
+} from "./traits.ts";
 
 export function joinTraits(a: number, b: number): number {
   return (a | b) & TEXT ? TEXT : a | b;
@@ -8,7 +20,10 @@ export function joinTraits(a: number, b: number): number {
 
 /** Whether a column's marks make sense only once it is known which of them groups thousands. */
 export function hasClashingMarks(traits: number): boolean {
-  return (traits & GROUPED) !== 0 || ((traits & COMMA) !== 0 && (traits & (POINT | POINT_OR_GROUP)) !== 0);
+  return (
+    (traits & (GROUPED | SURE_GROUPS)) === GROUPED ||
+    ((traits & COMMA) !== 0 && (traits & (POINT | POINT_OR_GROUP)) !== 0)
+  );
 }
 
 /** Whether a column holds only numbers, but neither int64 nor float64 holds them all. */

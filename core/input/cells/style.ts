@@ -19,6 +19,7 @@ function styleOf(whole: string, mark: string | undefined, places: string): numbe
 export function spellingsOf(text: string, decimal: string | undefined): number {
   const [match, sign, whole = "", mark, places = "", exponentSign] = PARTS.exec(text) ?? [];
   if (match === undefined && INFINITY.test(text)) return 0;
+  if (match === undefined && /\.\d{3},\d+$/.test(text)) return spelling.MEASURED | spelling.SURE_COMMA;
   if (match === undefined || (mark !== undefined && mark !== (decimal ?? mark))) return spelling.MEASURED;
   const hasExponent = exponentSign !== undefined;
   const isSureComma = mark === "," && (sign === "-" || hasExponent || /^0./.test(places));

@@ -24,7 +24,9 @@ const DATES = [
 ].map((date) => new RegExp(String.raw`^ *${date}(?!\d)(?<rest>.*?) *$`, "is"));
 
 const FRACTION = String.raw`(?:[.,](?<fraction>\d{1,9})0*)?`;
-const ZONE = String.raw`(?: ?(?<zone>z|utc|gmt|(?<sign>[-+])(?<zoneHour>\d\d)(?::?(?<zoneMinute>\d\d))?))?`;
+/** After `UTC` or `GMT`, the hours may have one digit. */
+const OFFSET = String.raw`(?:utc|gmt)?(?<sign>[-+])(?<zoneHour>\d\d|(?<=[ct].)\d(?!\d))(?::?(?<zoneMinute>\d\d))?`;
+const ZONE = `(?: ?(?<zone>z|utc|gmt|${OFFSET}))?`;
 const CLOCKS = [
   String.raw`(?:t|[ ,:]{1,2})(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)${FRACTION})?`,
   String.raw`t(?<hour>\d\d)(?<minute>\d\d)(?<second>\d\d)${FRACTION}`,
@@ -85,8 +87,43 @@ export function readTime(cell: string, order: DateOrder, century = USUAL_CENTURY
   return { seconds, nanoseconds: Number(fraction.padEnd(9, "0")), hasZone: zone !== undefined };
 }
 
+/** How many digits of a second each unit has. */
+export const EPOCH_PLACES = { s: 0, ms: 3, us: 6, ns: 9 } as const;
+const COUNT = /^ *(-?)(\d{1,19})(?:[.,](\d{1,9})0*)? *$/;
+
+/** Without `epoch`, a count has the unit in which it lies between 1973 and 2286, if there is one. */
+function readCount(cell: string, epoch: Settings["epoch"]): Time | undefined {
+  const [match, sign, whole = "", fraction = ""] = COUNT.exec(cell) ?? [];
+  const bySize =
+    sign || whole.startsWith("0") ? undefined : [0, 3, 6, 9].find((each) => [9, 10].includes(whole.length - each));
+  const places = epoch ? EPOCH_PLACES[epoch] : bySize;
+  if (match === undefined || places === undefined || BigInt(whole) >= 2n ** 63n) return undefined;
+  if (/[1-9]/.test(fraction.slice(9 - places))) return undefined;
+  const count = BigInt(sign + whole + fraction.padEnd(9, "0").slice(0, 9 - places));
+  const nanoseconds = ((count % 1_000_000_000n) + 1_000_000_000n) % 1_000_000_000n;
+  const seconds = Number((count - nanoseconds) / 1_000_000_000n);
+  const isInRange = seconds >= FIRST_SECOND && seconds < END_SECOND;
+  return isInRange ? { seconds, nanoseconds: Number(nanoseconds), hasZone: true } : undefined;
+}
+
+/** Reads a cell of a column that was asked to be timestamps, which may also be a count since 1970. */
+export function readTimestamp(
+  cell: string,
+  order: DateOrder,
+  { century, epoch }: { readonly century?: number | undefined; readonly epoch?: Settings["epoch"] },
+): Time | undefined {
+  return readCount(cell, epoch) ?? (epoch && COUNT.test(cell) ? undefined : readTime(cell, order, century));
+}
+
 export const isDate = ({ seconds, nanoseconds, hasZone }: Time): boolean =>
   seconds % DAY_SECONDS === 0 && nanoseconds === 0 && !hasZone;
 
 /** The orders in which a column's dates may be written. */
 export const ordersFor = (dateOrder: DateOrder | undefined): DateOrder[] => (dateOrder ? [dateOrder] : ["dmy", "mdy"]);
+
+/** The letters that end a time, such as `CST`, if nothing else keeps it from being read. */
+export function zoneAbbreviationIn(cell: string): string | undefined {
+  const [, time = "", letters] = /^(.*:\d\d.*?) ?\b([A-Z]{2,5})$/.exec(cell.trim()) ?? [];
+  const isTime = (text: string): boolean => ordersFor(undefined).some((order) => readTime(text, order));
+  return isTime(time) && !isTime(cell) ? letters : undefined;
+}

@@ -21,6 +21,8 @@ export const POINT_OR_GROUP = 1 << 8;
 export const GROUPED = 1 << 9;
 /** The cell does not fit the type that its column was given. */
 export const TYPE_ERROR = 1 << 10;
+/** Commas that surely group thousands, as in `1,234.5`. */
+export const SURE_GROUPS = 1 << 11;
 
 /** A longer cell is text, whatever it holds. */
 export const LONGEST_VALUE = 1000;

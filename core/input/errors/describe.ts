@@ -3,6 +3,7 @@
 import { applicable, type MaybeAdvice, Refusal } from "../../job/advice.ts";
 import { MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import { counted, excerpt } from "../../job/text.ts";
+import { zoneAbbreviationIn } from "../cells/time.ts";
 import type { RowError } from "../rows/row-errors.ts";
 import { delimiterName } from "../rows/syntax.ts";
 import type { RowErrorContext } from "./remedies.ts";
@@ -22,7 +23,10 @@ export function reasonFor(rowError: RowError, { syntax, width }: RowErrorContext
       const column = `column ${/^column_\d+$/.test(name) ? position + 1 : excerpt(name)}`;
       if (rule === "required") return `${column} has no value, which the schema requires`;
       if (rule === "categories") return `${excerpt(text)} in ${column} is none of the schema's categories`;
-      return `${excerpt(text)} in ${column} does not fit ${requestedType === "number" ? "a matrix of numbers" : requestedType}`;
+      const type = requestedType === "number" ? "a matrix of numbers" : requestedType;
+      const zone = requestedType === "timestamp" ? zoneAbbreviationIn(text) : undefined;
+      const why = zone ? `the abbreviation ${excerpt(zone)} can mean several time zones` : rowError.problem;
+      return `${excerpt(text)} in ${column} does not fit ${type}${why ? `, since ${why}` : ""}`;
     }
     case "encoding":
       return "the text is not valid UTF-8";

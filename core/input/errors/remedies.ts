@@ -2,11 +2,11 @@
 
 import type { Advice, MaybeAdvice } from "../../job/advice.ts";
 import { act, give, worded } from "../../job/advice.ts";
-import { type ColumnType, nullableOf, TYPES } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf, holdsGaps, nullableOf } from "../../job/column-types.ts";
 import type { Remedy } from "../../job/settings.ts";
 import { printable } from "../../job/text.ts";
-import { fits, readCell, typeFor, valueRules } from "../cells/cell.ts";
-import { isDate, ordersFor, readTime } from "../cells/time.ts";
+import { fits, readCell, readCellAs, typeFor, valueRules } from "../cells/cell.ts";
+import { isDate, ordersFor, readTime, zoneAbbreviationIn } from "../cells/time.ts";
 import { GAP, GROUPED, TEXT } from "../cells/traits.ts";
 import { defaultNames } from "../names.ts";
 import { isWholeRow, type RowError } from "../rows/row-errors.ts";
@@ -164,6 +164,9 @@ function widthRemedy(rowError: WidthError, context: RowErrorContext): MaybeAdvic
 /** What would make a cell fit that is some time, but not the one asked for. */
 function timeFlags({ text, requestedType }: CellTypeError, inPlace: (type: ColumnType) => Advice): MaybeAdvice {
   const token = text.trim();
+  if (zoneAbbreviationIn(token)) return [act`write each zone as an offset such as -06:00`];
+  if (requestedType === "timestamp" && /^-?\d+([.,]\d+)?$/.test(token))
+    return [give`--epoch with what the numbers count since 1970: s, ms, us or ns`];
   const order = ordersFor(undefined).find((each) => readTime(token, each));
   const time = order && readTime(token, order);
   if (order === undefined || time === undefined)
@@ -179,15 +182,18 @@ function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): May
     return mendOrGive([give`${suspected.remedy} if it is part of the header`, SKIP]);
 
   const token = text.trim();
-  const cell = readCell(token, USUAL_RULES, true);
+  const cell = readCellAs(token, "float64", USUAL_RULES) ?? readCell(token, USUAL_RULES, true);
   const retyped = (type: ColumnType): Remedy[] => context.retype?.(position, type) ?? [];
   const inPlace = (type: ColumnType): Advice =>
     worded(
       requestedType === "number" ? `--matrix the type ${type}` : `the type ${type} in place of ${requestedType}`,
       ...retyped(type),
     );
-  const { kind, valueType } = TYPES[typeFor(requestedType)];
-  const holdsGaps = kind === "float" || kind === "time" || valueType !== undefined;
+  const { kind, valueType, element, length } = definitionOf(typeFor(requestedType));
+  if (element) {
+    return mendOrGive([length !== undefined && inPlace(`list<${element}>`), inPlace("text"), SKIP]);
+  }
+  const takesGaps = holdsGaps(typeFor(requestedType));
   const nullable = nullableOf(typeFor(requestedType));
   if (cell.traits === GAP)
     return mendOrGive([
@@ -196,19 +202,17 @@ function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): May
     ]);
   if (MISSING.test(token)) {
     const flag = `--null='${token.replaceAll("'", "'\\''")}'`;
-    const remedies = (holdsGaps ? [{}] : retyped("float64")).map((type) => ({ nulls: [token], ...type }));
-    const flags = worded(printable(flag) + (holdsGaps ? "" : ` and ${inPlace("float64").words}`), ...remedies);
+    const remedies = (takesGaps ? [{}] : retyped("float64")).map((type) => ({ nulls: [token], ...type }));
+    const flags = worded(printable(flag) + (takesGaps ? "" : ` and ${inPlace("float64").words}`), ...remedies);
     return mendOrGive([give`${flags} if it means a missing ${kind === "time" ? "time" : "number"}`, SKIP]);
   }
   if (kind === "time") return mendOrGive([...timeFlags(rowError, inPlace), inPlace("text"), SKIP]);
-  const isGrouped = cell.traits === GROUPED;
+  const isGrouped = (readCell(token, USUAL_RULES).traits & GROUPED) !== 0;
   const wider = (["int64", "uint64", "float64"] as const).find((type) => type !== requestedType && fits(cell, type));
   return mendOrGive([
     SUMMARY.test(token) && mayBeNearEnd(line, context) && skipFooterFrom(line, context, "if the table ends above it"),
     isGrouped && worded("--decimal to say which mark is the decimal one", { decimal: "." }, { decimal: "," }),
-    wider
-      ? inPlace((valueType && nullableOf(wider)) ?? wider)
-      : worded("this column the type text, outside any --matrix", ...retyped("text")),
+    wider ? inPlace((valueType && nullableOf(wider)) ?? wider) : inPlace("text"),
     SKIP,
   ]);
 }

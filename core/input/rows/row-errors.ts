@@ -12,6 +12,8 @@ export type RowError = { readonly line: number; readonly text: string } & (
       readonly requestedType: RequestedType;
       /** The rule of a schema that it breaks, if that is the cause. */
       readonly rule?: "required" | "categories";
+      /** For a list, a clause that says what is wrong with it. */
+      readonly problem?: string;
     }
   /** `latin1` has a character for each byte of what `text` shows. */
   | { readonly kind: "encoding"; readonly latin1?: string }

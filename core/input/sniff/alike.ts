@@ -112,8 +112,8 @@ export async function sniffLike(
       dataStart: head.length,
       footerRule: { ...sniffed.footerRule, lines: undefined },
     };
-  // Whether its own lines end in a delimiter shows only in its rows.
-  if (syntax.hasTrailingDelimiter) return undefined;
+  // Whether its own lines end in a delimiter shows only in its rows. Each Matrix Market file has its own sizes.
+  if (syntax.hasTrailingDelimiter || sniffed.matrixMarket) return undefined;
   if (heading?.equals(head.subarray(0, heading.length))) {
     const sampleHasQuotes = heading.includes(quoteOf(syntax));
     const mayHaveRule = head.toString("latin1", dataStart, dataStart + 2) === "--";

@@ -1,7 +1,9 @@
 // Facts about the first rows that help to explain a bad row later, or to tell what the marks in numbers mean.
 
+import type { ColumnType } from "../../job/column-types.ts";
 import type { Settings } from "../../job/settings.ts";
 import { readCell, valueRules } from "../cells/cell.ts";
+import { lookalikeOf } from "../cells/lookalikes.ts";
 import { COMMA } from "../cells/traits.ts";
 import { MAX_JUDGED } from "./header/header.ts";
 import type { SuspectedHeader } from "./header/header-lines.ts";
@@ -25,6 +27,8 @@ export interface ErrorHints {
   readonly hasNumberLists: boolean;
   /** In any column, whether or not it is selected. */
   readonly hasDecimalCommas: boolean;
+  /** By position, the types that columns look like, and get only when they are asked for. */
+  readonly lookalikes: Readonly<Record<number, ColumnType>>;
 }
 
 const NUMBER_LIST = /^\d+,(\d+,)*$|^\d+(,\d+){2,}$/;
@@ -49,5 +53,11 @@ export function gatherErrorHints(shape: Shape, settings: Settings): ErrorHints {
       columnOf(whole, position).some((cell) => cell.includes(",") && readCell(cell, rules).traits & COMMA),
     ),
     hasNumberLists: positions.some((position) => columnOf(whole, position).some(isList)),
+    lookalikes: Object.fromEntries(
+      positions.flatMap((position) => {
+        const type = lookalikeOf(shape.names?.[position] ?? "", columnOf(whole, position), rules);
+        return type ? [[position, type]] : [];
+      }),
+    ),
   };
 }

@@ -81,7 +81,7 @@ function hasLoneQuotes({ cells }: SampleRow, { delimiter, newline }: Syntax): bo
   return cells.some((cell) => opensAlone(cell) && edges.some((edge) => cell.endsWith(edge)));
 }
 
-function isEvenWithoutQuotes(body: Head, syntax: Syntax): boolean {
+export function isEvenWithoutQuotes(body: Head, syntax: Syntax): boolean {
   return new Set(locateRows(body, { ...syntax, quotes: "none" }).rows.map(({ width }) => width)).size === 1;
 }
 
@@ -98,7 +98,7 @@ export async function findTable(
   { syntax, watched, corrections }: Attempt,
   given: Settings,
 ): Promise<TableSearch> {
-  const settings = withImpliedHeader(given, opening.gct);
+  const settings = withImpliedHeader(opening.matrixMarket ? { header: false, ...given } : given, opening.gct);
   const underNames = linesUnderNames(settings);
   const body = { ...head, bytes: head.bytes.subarray(opening.start) };
   const located = locateRows(body, syntax, underNames);

@@ -1,7 +1,8 @@
 // Proposes how a table is written, from the start of its text.
 
 import type { Finding } from "../../job/diagnostics.ts";
-import { present } from "../../job/diagnostics.ts";
+import { finding, present } from "../../job/diagnostics.ts";
+import { ConversionError } from "../../job/errors.ts";
 import { KiB, MAX_ROW_BYTES } from "../../job/limits.ts";
 import { delimiterOf, type Settings } from "../../job/settings.ts";
 import { byteOrderMarkLength, refuseBinary } from "../bytes/signatures.ts";
@@ -13,12 +14,13 @@ import { dialectFindings, SPACES_AFTER_EACH } from "./dialect/dialect-messages.t
 import { hasSpaceAfterEach } from "./dialect/marks-beside.ts";
 import { sniffNewline } from "./dialect/newline.ts";
 import { type ErrorHints, gatherErrorHints } from "./error-hints.ts";
-import { AMPLE_HEAD, findTable, firstLineTooLong } from "./find-table.ts";
+import { AMPLE_HEAD, findTable, firstLineTooLong, isEvenWithoutQuotes } from "./find-table.ts";
 import { recognizeJson } from "./json.ts";
 import type { Head } from "./row-bounds.ts";
 import type { Shape } from "./shape.ts";
 import type { Repeats } from "./surroundings/extras.ts";
 import { headWithoutFooter, lastLineOf } from "./surroundings/footer.ts";
+import type { MatrixMarketSizes } from "./surroundings/matrix-market.ts";
 import { type Opening, readOpening } from "./surroundings/preamble.ts";
 import { linesAbove, type SkippedLine } from "./surroundings/skipped-lines.ts";
 import { footerRuleOf, type Surroundings, surroundingsOf } from "./surroundings/surroundings.ts";
@@ -43,6 +45,7 @@ export interface Sniffed extends Surroundings {
   readonly dataStart: number;
   readonly dataLine: number;
   readonly repeats?: Repeats;
+  readonly matrixMarket?: MatrixMarketSizes;
   /** What its rows have shown so far, and the kinds of correction that would still change how it is read. */
   readonly corrections: Corrections;
   readonly watched: readonly CorrectionKind[];
@@ -115,6 +118,21 @@ async function sniffHead(
   const { delimiter, warning } = chooseDelimiter(head, opening, givenSyntax(newline, settings), name, settings);
   const attempt = { ...syntaxWith(delimiter, newline, settings, corrections), corrections };
 
+  // Among word vectors, a quote is one of the words.
+  const body = { ...head, bytes: head.bytes.subarray(opening.start) };
+  const hasQuoteWord =
+    delimiter === " " && (settings.quotes ?? "auto") === "auto" && /^" /m.test(body.bytes.toString("latin1"));
+  if (hasQuoteWord && isEvenWithoutQuotes(body, attempt.syntax))
+    return sniffHead(withFooter, name, { ...settings, quotes: "none" }, corrections);
+  const { matrixMarket } = opening;
+  if (matrixMarket && settings.anndata) {
+    const remedy = "read it with anndata.io.read_mtx, or drop --anndata to store its entries as a table";
+    throw new ConversionError(
+      "input",
+      `it is a Matrix Market file, whose lines are a matrix's entries and not its rows; ${remedy}`,
+    );
+  }
+
   const found = await findTable(head, opening, attempt, settings);
   if (found.is === "short") return undefined;
   if (found.is === "misread")
@@ -131,11 +149,18 @@ async function sniffHead(
     ...sniffed,
     ...lastLineOf(withFooter, newline),
     ...(repeats && { repeats }),
+    ...(matrixMarket && { matrixMarket }),
     corrections,
     // With --columns the width is given, so a row with one more cell is a bad row.
     watched: hasTrailingDelimiter && !settings.columns ? [...attempt.watched, "lastColumn"] : attempt.watched,
     ...(quotesAreData?.file === name && { quotesAreDataAt: quotesAreData.line }),
-    findings: present([warning, ...dialectFindings(shape, syntax, name, settings, corrections), ...sniffed.findings]),
+    findings: present([
+      warning,
+      matrixMarket &&
+        finding("skipped-lines", `skipped lines 1 to ${matrixMarket.line}, Matrix Market's banner and sizes`),
+      ...dialectFindings(shape, syntax, name, settings, corrections),
+      ...sniffed.findings,
+    ]),
   };
 }
 

@@ -54,10 +54,13 @@ export const AS_MASKED_INTEGER = 6;
 /** Times, where a date that can be read in both orders is read day first, or month first. */
 export const AS_TIME = 7;
 export const AS_TIME_MONTH_FIRST = 8;
+/** Lists, where text with no brackets is cut at commas, or at spaces. */
+export const AS_LIST = 9;
+export const AS_LIST_CUT_AT_SPACES = 10;
 
 export const BOOLEAN_GAP = 2;
 
-// The type that was requested for a column. `ANY` means none: the type is inferred.
+// The type that was requested for a column, or for its lists' elements. `ANY` means none: the type is inferred.
 export const ANY = 0;
 export const MUST_BE_TEXT = 1;
 export const MUST_BE_BOOLEAN = 2;
@@ -122,9 +125,13 @@ export const COLUMN_NEGATED_MIN = 84; // u32, the magnitude of the lowest negati
 export const COLUMN_FINEST_UNIT = 88; // u32
 export const COLUMN_NON_TIME_TOKEN = 92; // u32, the same for the filled cells that are no times
 export const COLUMN_OPTIONS = 96; // u8, written by the driver
+export const COLUMN_ELEMENT_BYTES = 97; // u8, written by the driver: of a list's number in a row group
 export const COLUMN_NULL_TOKENS = 100; // u32, written by the driver: the offset of a list, or 0
 export const COLUMN_ALLOWED = 104; // u32, likewise
-export const COLUMN_SIZE = 112;
+export const COLUMN_VECTOR_LENGTH = 108; // u32, written by the driver: 0 for a list of any length
+export const COLUMN_UNIT = 112; // u32, the UTF-8 of its currency or percent sign, or `SEVERAL_TOKENS`
+export const COLUMN_ELEMENTS = 120; // f64, of all its lists
+export const COLUMN_SIZE = 128;
 
 export const IN_DENSE_MATRIX = 1;
 export const IN_WIDE_MATRIX = 2;
@@ -146,7 +153,15 @@ export const STARTS_LONG_TOKEN = 2;
 export const VALUE_FLOAT = 0; // f64
 export const VALUE_INTEGER = 8; // i64
 export const VALUE_DETAILS = 16; // u32
+export const VALUE_UNIT = 20; // u32, as `COLUMN_UNIT`; for a list, the bytes of its elements' text
 export const VALUE_SIZE = 24;
+
+// What a reader of a list returns in place of its count of elements.
+export const LIST_GAP = -1;
+export const LIST_BAD = -2;
+export const LIST_RARE = -3;
+/** Before a column's lists in a row group: a u32 for their size with this header, and one that is 0. */
+export const LIST_HEADER = 8;
 
 // A dictionary's record, of u32s. The driver allocates its three areas.
 export const DICTIONARY_TABLE = 0;

@@ -4,6 +4,7 @@ import { padded } from "./bytes";
 import {
   AS_BOOLEAN,
   AS_EXACT_BYTES,
+  AS_LIST,
   AS_MASKED_INTEGER,
   AS_REFERENCE,
   AS_TIME,
@@ -22,7 +23,8 @@ import {
 } from "./codes";
 import { firstCellOf, strideOf } from "./column-cells";
 import { addDetails } from "./column-facts";
-import { checkListedCells, listArea } from "./listed-cells";
+import { checkListedCells, ruleArea } from "./listed-cells";
+import { listErrors, writeLists } from "./lists";
 import { countNonZeros, gatherNonZeros, writeSparseRows } from "./non-zeros";
 import { prefetch } from "./prefetch";
 import { rowRecords, rows } from "./rows";
@@ -61,7 +63,7 @@ function bytesPerValue(storage: i32): u32 {
 export function writeColumns(columns: usize, count: u32, target: usize, heap: usize): usize {
   let out = target;
   typeErrors = 0;
-  for (let index: u32 = 0; listArea && index < count; index++)
+  for (let index: u32 = 0; ruleArea && index < count; index++)
     typeErrors += checkListedCells(columns + index * COLUMN_SIZE, index);
   startHeap(heap);
   for (let index: u32 = 0; index < count; index++) {
@@ -73,6 +75,11 @@ export function writeColumns(columns: usize, count: u32, target: usize, heap: us
     const options = <i32>load<u8>(column, COLUMN_OPTIONS);
     if (options & NUMBERS_BLOCKS) {
       out = writeBlockNumbers(out);
+      continue;
+    }
+    if (storage >= AS_LIST) {
+      out = writeLists(firstCell, stride, column, index, out);
+      typeErrors += listErrors;
       continue;
     }
     if (options & WATCHES_NAN) findNan(firstCell, stride, column, index);

@@ -2,17 +2,7 @@
 // input/cells/cell.ts defines every spelling.
 
 import { LIKE_CODE, MEASURED, SURE_COMMA, WHOLE } from "../../input/cells/spellings";
-import {
-  BOOLEAN,
-  COMMA,
-  FRACTION,
-  GAP,
-  GROUPED,
-  INEXACT,
-  INTEGER,
-  POINT,
-  POINT_OR_GROUP,
-} from "../../input/cells/traits";
+import { BOOLEAN, COMMA, FRACTION, GAP, INEXACT, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
 import { byteAt, COMMA_BYTE, isPadding, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
 import { SPELLINGS_SHIFT } from "./codes";
 import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
@@ -22,6 +12,12 @@ import { decimalSpellings, setPlainMark } from "./plain-numbers";
 export const RARE: u32 = 0;
 const TRUE_WORD: u64 = 0x65757274;
 const FALSE_WORD: u64 = 0x65736c6166;
+const YES: u32 = 0x736579;
+const NO: u32 = 0x6f6e;
+const LETTER_F: u32 = 0x66;
+const LETTER_N: u32 = 0x6e;
+const LETTER_T: u32 = 0x74;
+const LETTER_Y: u32 = 0x79;
 
 let tokens: usize = 0;
 let tokensEnd: usize = 0;
@@ -72,6 +68,14 @@ function readWord(start: usize, length: u32): u32 {
     : RARE;
 }
 
+/** Reads `t`, `f`, `y`, `n`, `yes` or `no`, in any case, as `readCommonCell` would. That has found it to be no gap. */
+export function readBooleanWord(start: usize, length: u32): u32 {
+  if (length - 1 > 2) return RARE;
+  const word = <u32>wordAt(start, length) | (<u32>0x202020 >> (24 - 8 * length));
+  integer = <i64>(word === LETTER_T || word === LETTER_Y || word === YES);
+  return integer || word === LETTER_F || word === LETTER_N || word === NO ? BOOLEAN : RARE;
+}
+
 function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 {
   const sign = byteAt(cellStart);
   const signs = <u32>(sign === MINUS) | <u32>(sign === PLUS);
@@ -119,7 +123,8 @@ function readNumber(cellStart: usize, cellLength: u32, checksDigits: bool): u32 
     } else {
       const couldGroup = <u32>(places === 3) & <u32>(whole <= 3) & <u32>!startsWithZero & <u32>(at === length);
       if (mark === POINT_BYTE) traits |= select<u32>(POINT_OR_GROUP, POINT, couldGroup);
-      else traits = couldGroup ? GROUPED : FRACTION | COMMA;
+      else if (couldGroup) return RARE;
+      else traits |= COMMA;
     }
   }
   if (at < length) {

@@ -7,7 +7,8 @@ export { delimiterBytes, setDialect } from "./dialect";
 export { powersOfFive } from "./float";
 export { setHeader } from "./header-repeats";
 export { toIntegers } from "./integers";
-export { setListArea } from "./listed-cells";
+export { setRuleArea } from "./listed-cells";
+export { setListRoom } from "./lists";
 export { setCandidateArea } from "./non-zeros";
 export { hasEscapedQuotes } from "./quote-signs";
 export {
@@ -22,7 +23,7 @@ export {
   tallyArea,
 } from "./rows";
 export { firstBytes } from "./strays";
-export { setCentury } from "./times";
+export { setTimeRules } from "./times";
 
 /** The first address after the static data. The driver allocates all memory from here on. */
 export const freeMemory: usize = __heap_base;

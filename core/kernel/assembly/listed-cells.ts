@@ -7,11 +7,13 @@
 import { LONGEST_VALUE } from "../../input/cells/traits";
 import { byteAt, isPadding } from "./bytes";
 import {
+  AS_LIST,
   CELL_LENGTH,
   COLUMN_ALLOWED,
   COLUMN_NULL_TOKENS,
   COLUMN_OPTIONS,
   COLUMN_REQUESTED_TYPE,
+  COLUMN_STORAGE,
   MUST_BE_TEXT,
   REQUIRES_VALUE,
   SLACK,
@@ -27,10 +29,10 @@ const LONGEST_ENCODED: u32 = 2 * LONGEST_VALUE;
 const decoded: usize = memory.data(LONGEST_ENCODED + 2 * SLACK) + SLACK;
 
 /** Where the lists lie, or 0 if no column has a rule. A column's record has offsets from here. */
-export let listArea: usize = 0;
+export let ruleArea: usize = 0;
 
-export function setListArea(area: usize): void {
-  listArea = area;
+export function setRuleArea(area: usize): void {
+  ruleArea = area;
 }
 
 function isListed(list: usize, start: usize, length: u32): bool {
@@ -53,7 +55,8 @@ export function checkListedCells(column: usize, index: u32): u32 {
   const allowed = load<u32>(column, COLUMN_ALLOWED);
   const isRequired = (load<u8>(column, COLUMN_OPTIONS) & REQUIRES_VALUE) !== 0;
   if (!nullTokens && !allowed && !isRequired) return 0;
-  const isLiteral = load<u8>(column, COLUMN_REQUESTED_TYPE) === MUST_BE_TEXT;
+  const isLiteral =
+    load<u8>(column, COLUMN_REQUESTED_TYPE) === MUST_BE_TEXT && <i32>load<u8>(column, COLUMN_STORAGE) < AS_LIST;
   const stride = strideOf(column);
   let errors: u32 = 0;
   for (let row: u32 = 0, cell = firstCellOf(column); row < rows; row++, cell += stride) {
@@ -65,11 +68,11 @@ export function checkListedCells(column: usize, index: u32): u32 {
     } else length &= CELL_LENGTH;
     for (; !isLiteral && length && isPadding(byteAt(start)); length--) start++;
     while (!isLiteral && length && isPadding(byteAt(start + length - 1))) length--;
-    if (nullTokens && isListed(listArea + nullTokens, start, length)) {
+    if (nullTokens && isListed(ruleArea + nullTokens, start, length)) {
       length = 0;
       store<u32>(cell, 0, 4);
     }
-    if (length ? !allowed || isListed(listArea + allowed, start, length) : !isRequired) continue;
+    if (length ? !allowed || isListed(ruleArea + allowed, start, length) : !isRequired) continue;
     markTypeError(row, index);
     errors++;
   }

@@ -182,6 +182,8 @@ function closeSpecialRow(start: usize, end: usize, line: u32): i32 {
     if (seen & SAW_QUOTED_NEWLINE && tallies.firstSpanningLine === 0) tallies.firstSpanningLine = line + 1;
     if (seen & (SAW_QUOTED_NEWLINE | SAW_QUOTED_DELIMITER) && tallies.raggedLines === 0)
       tallies.raggedLines = <u32>hasRaggedLine(start, end);
+  } else if (seen & SAW_LONE_QUOTES && seen & SAW_QUOTED_NEWLINE && tallies.firstSpanningLine === 0) {
+    if (!hasRaggedLine(start, end)) tallies.firstSpanningLine = line + 1;
   }
   if (seen & SAW_SPACED_QUOTE) return INITIAL_SPACE;
   if (seen & (SAW_TEXT_AFTER_QUOTE | SAW_BARE_QUOTE) && options & WATCHES_ESCAPED_QUOTE && hasEscapedQuotes(start, end))

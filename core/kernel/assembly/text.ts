@@ -6,8 +6,9 @@
 //
 // HDF5 allows gaps between indexes, so a cell's index is its offset in the collection ÷ 16. A reader then finds the cell
 // without walking the collection. docs/format.md has the rules, and python/src/tsv2h5/heap.py is such a reader.
+import { EMPTY_TEXT } from "../../input/cells/details";
 import { padded } from "./bytes";
-import { CELL_LENGTH, COLUMN_BYTES, COLUMN_LONGEST, COLUMN_NULS } from "./codes";
+import { CELL_LENGTH, COLUMN_BYTES, COLUMN_DETAILS, COLUMN_LONGEST, COLUMN_NULS } from "./codes";
 import { decodeCell, decodedNuls } from "./decode";
 
 const SIGNATURE_AND_VERSION: u64 = 0x1_4c4f4347;
@@ -117,14 +118,17 @@ export function writeBytes(
   const text = target + padded(rows * 4);
   let total: u32 = 0;
   let longest = load<u32>(column, COLUMN_LONGEST);
+  let shortest = u32.MAX_VALUE;
   store<u64>(text - 8, 0);
   for (let row: u32 = 0; row < rows; row++) {
     const length = inline.always(copyCell(firstCell + <usize>row * stride, text + total, column, keepsNuls));
     longest = max(longest, length);
+    shortest = min(shortest, length);
     total += length;
     store<u32>(target + row * 4, total);
   }
   store<u64>(text + total, 0);
+  if (!shortest) store<u32>(column, load<u32>(column, COLUMN_DETAILS) | EMPTY_TEXT, COLUMN_DETAILS);
   store<u32>(column, longest, COLUMN_LONGEST);
   store<f64>(column, load<f64>(column, COLUMN_BYTES) + <f64>total, COLUMN_BYTES);
   return text + padded(total);

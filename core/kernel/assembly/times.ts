@@ -1,5 +1,6 @@
 // Parses a date, with or without a time of day. input/cells/time.ts defines the spellings, and tests compare the two.
 import {
+  COUNTS_SECONDS,
   DAY_FIRST,
   EITHER_ORDER,
   END_SECOND,
@@ -8,6 +9,7 @@ import {
   MAX_NANOSECOND_SECONDS,
   MONTH_FIRST,
   SHIFTED,
+  SURE_COUNT,
   TWO_DIGIT_YEAR,
   WITH_CLOCK,
   WITH_ZONE,
@@ -16,6 +18,7 @@ import {
 import { byteAt, COMMA_BYTE, isDigit, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
 import { daysSince1970, isInCalendar, monthNamed } from "./calendar";
 import { DAYS, MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS } from "./codes";
+import { tenTo } from "./digits";
 
 const SLASH: u32 = 0x2f;
 const COLON: u32 = 0x3a;
@@ -45,8 +48,12 @@ let digitCount: i32 = 0;
 /** The first of the hundred years that a year of two digits can be. */
 let century: i32 = 0;
 
-export function setCentury(firstYear: i32): void {
+/** How many digits of a second a count since 1970 has, or -1 if its size must show that. */
+let epochPlaces: i32 = 0;
+
+export function setTimeRules(firstYear: i32, places: i32): void {
   century = firstYear;
+  epochPlaces = places;
 }
 
 function peek(): u32 {
@@ -209,16 +216,40 @@ function takeClock(): i32 {
 function takeZone(): i32 {
   takes(SPACE);
   const word = (load<u32>(at) | 0x202020) & 0xffffff;
-  if (at + 3 === end && (word === UTC || word === GMT)) at = end;
-  else if (!takesLetter(LETTER_Z)) {
-    const isBehind = takes(MINUS);
-    if (!isBehind && !takes(PLUS)) return NONE;
-    const hours = takeDigits(2, 2);
-    const minutes = takes(COLON) || at < end ? takeDigits(2, 2) : 0;
-    if (<u32>hours > 23 || <u32>minutes > 59) return NONE;
-    return (hours * 60 + minutes) * (isBehind ? -60 : 60);
-  }
-  return 0;
+  const isNamed = at + 3 <= end && (word === UTC || word === GMT);
+  if (isNamed) at += 3;
+  if (isNamed ? at === end : takesLetter(LETTER_Z)) return 0;
+  const isBehind = takes(MINUS);
+  if (!isBehind && !takes(PLUS)) return NONE;
+  const hours = takeDigits(isNamed ? 1 : 2, 2);
+  const minutes = takes(COLON) || at < end ? takeDigits(2, 2) : 0;
+  if (<u32>hours > 23 || <u32>minutes > 59) return NONE;
+  return (hours * 60 + minutes) * (isBehind ? -60 : 60);
+}
+
+/** Reads all that is left as a count since 1970. Returns its details, 0 if it is out of range, or `NONE` if it is none. */
+function takeCount(): i32 {
+  const isNegative = takes(MINUS);
+  const first = peek();
+  let whole: u64 = 0;
+  let digits = 0;
+  for (; digits < 19 && isDigit(peek()); digits++) whole = whole * 10 + <u64>(byteAt(at++) - ZERO);
+  if (!digits || !takeFraction() || at < end) return NONE;
+  const isBySize = epochPlaces < 0;
+  if (isBySize && (isNegative || first === ZERO || digits < 9 || digits % 3 === 2)) return NONE;
+  const places = isBySize ? (digits / 3 - 3) * 3 : epochPlaces;
+  const perSecond = tenTo(places);
+  if (<i64>whole < 0 || nanoseconds % <i32>perSecond) return 0;
+  const part = <i32>((whole % perSecond) * tenTo(9 - places)) + nanoseconds / <i32>perSecond;
+  const size = <f64>(whole / perSecond);
+  seconds = isNegative ? 0 - size - <f64>(part > 0) : size;
+  nanoseconds = isNegative && part ? 1_000_000_000 - part : part;
+  if (seconds < FIRST_SECOND || seconds >= END_SECOND) return 0;
+  unit = unitOf(<i32>(<i64>seconds % DAY_SECONDS));
+  // Such a count lies between 2001 and 2033, and cannot be a date and an hour written as digits.
+  const isSure = digits % 3 === 1 && first === ZERO + 1;
+  const ofUnit = isBySize ? (COUNTS_SECONDS << (places / 3)) | (isSure ? SURE_COUNT : 0) : 0;
+  return ofUnit | WITH_CLOCK | WITH_ZONE | (abs(seconds) > MAX_NANOSECOND_SECONDS ? FAR_TIME : 0);
 }
 
 function unitOf(sinceMidnight: i32): u32 {
@@ -235,14 +266,22 @@ export function mayBeVersion(start: usize, length: u32): bool {
  * Returns the cell's details, or 0 if it is no time.
  * @param isMonthFirst how to read a date that can be read in both orders
  * @param hasOrder whether every date must be read in that order
+ * @param takesCounts whether a number may be a count since 1970
  */
-export function readTime(start: usize, length: u32, isMonthFirst: bool, hasOrder: bool): u32 {
+export function readTime(start: usize, length: u32, isMonthFirst: bool, hasOrder: bool, takesCounts: bool): u32 {
   at = start;
   end = start + length;
   details = 0;
   nanoseconds = 0;
   while (takes(SPACE));
   while (end > at && byteAt(end - 1) === SPACE) end--;
+  if (takesCounts) {
+    const first = at;
+    const ofCount = takeCount();
+    if (ofCount !== NONE) return ofCount;
+    at = first;
+    nanoseconds = 0;
+  }
   const days = takeDate(isMonthFirst, hasOrder);
   if (days === NONE) return 0;
   if (at < end) details |= WITH_CLOCK;

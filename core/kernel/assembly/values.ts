@@ -2,6 +2,7 @@
 // fastest reader that can parse it: plain-numbers.ts, then common-cell.ts, then the host.
 import { NOT_TIME, SEVERAL_TOKENS, STRAY, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
 import { BOOLEAN, FRACTION, GAP, INEXACT, INTEGER, LONGEST_VALUE, TEXT, TYPE_ERROR } from "../../input/cells/traits";
+import { addUnit, amountDetails, readAmount } from "./amounts";
 import { byteAt, isPadding } from "./bytes";
 import {
   ANY,
@@ -28,6 +29,7 @@ import {
   MUST_BE_DATE,
   MUST_BE_FLOAT,
   MUST_BE_INTEGER,
+  MUST_BE_NUMBER,
   MUST_BE_TEXT,
   MUST_BE_TIME,
   READS_MONTH_FIRST,
@@ -41,9 +43,20 @@ import {
   VALUE_FLOAT,
   VALUE_INTEGER,
   VALUE_SIZE,
+  VALUE_UNIT,
 } from "./codes";
-import { addCell, addPlainNumbers, checksDigits, count, detailsOf, keepMax, noteRange, traitsOf } from "./column-facts";
-import { checksTokensFirst, float, integer, RARE, readCommonCell } from "./common-cell";
+import {
+  addCell,
+  addPlainNumbers,
+  checksDigits,
+  count,
+  detailsOf,
+  keepMax,
+  noteRange,
+  TRAIT_BITS,
+  traitsOf,
+} from "./column-facts";
+import { checksTokensFirst, float, integer, RARE, readBooleanWord, readCommonCell } from "./common-cell";
 import { decodeCell } from "./decode";
 import { readRareCell } from "./host";
 import { rowInGroup } from "./listed-rows";
@@ -71,20 +84,39 @@ const value: usize = memory.data(VALUE_SIZE, 8);
 /** Whether a cell certainly fits the column's requested type without loss. If not, the host decides. */
 function surelyFits(traits: u32, column: usize, requestedType: i32): bool {
   if (traits === GAP) return (load<u8>(column, COLUMN_OPTIONS) & TAKES_GAPS) !== 0;
-  if (requestedType === MUST_BE_BOOLEAN) return traits === BOOLEAN;
+  if (requestedType === MUST_BE_BOOLEAN)
+    return traits === BOOLEAN || ((traits & TRAIT_BITS) === INTEGER && <u64>integer <= 1);
   const kinds = requestedType === MUST_BE_INTEGER ? INTEGER : INTEGER | FRACTION;
   if (!(traits & kinds) || (traits & INEXACT && requestedType >= MUST_BE_FLOAT)) return false;
   return float >= load<f64>(column, COLUMN_MIN_ALLOWED) && float <= load<f64>(column, COLUMN_MAX_ALLOWED);
+}
+
+function readOtherSpelling(start: usize, length: u32, column: usize, requestedType: i32): u32 {
+  if (requestedType === MUST_BE_BOOLEAN) return readBooleanWord(start, length);
+  if (mayBeLongToken(start)) return RARE;
+  const traits = readAmount(start, length, column, requestedType !== ANY && requestedType !== MUST_BE_NUMBER);
+  if (traits !== RARE) store<u32>(value, amountDetails, VALUE_DETAILS);
+  return traits;
+}
+
+function askHost(start: usize, length: u32, column: usize, index: u32): u32 {
+  const traits = readRareCell(start, length, index, value);
+  const unit = traits & TYPE_ERROR ? 0 : load<u32>(value, VALUE_UNIT);
+  if (unit) store<u32>(value, load<u32>(value, VALUE_DETAILS) | addUnit(column, unit), VALUE_DETAILS);
+  return traits;
 }
 
 /** Reads any cell into `value`, and returns its traits and spellings. */
 function readCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
   store<u32>(value, 0, VALUE_DETAILS);
   const isLong = length > <u32>LONGEST_VALUE;
-  const traits = isLong ? RARE : inline.always(readCommonCell(start, length, inline.always(checksDigits(column))));
-  if (traits === RARE && requestedType === ANY && (isLong || isSurelyText(start, length))) return TEXT;
+  let traits = isLong ? RARE : inline.always(readCommonCell(start, length, inline.always(checksDigits(column))));
+  if (traits === RARE) {
+    if (requestedType === ANY && (isLong || isSurelyText(start, length))) return TEXT;
+    traits = readOtherSpelling(start, length, column, requestedType);
+  }
   if (traits === RARE || (requestedType !== ANY && !inline.always(surelyFits(traits, column, requestedType))))
-    return readRareCell(start, length, index, value);
+    return askHost(start, length, column, index);
   store<f64>(value, float, VALUE_FLOAT);
   store<i64>(value, integer, VALUE_INTEGER);
   return traits;
@@ -93,12 +125,24 @@ function readCell(start: usize, length: u32, column: usize, index: u32, requeste
 /** Reads a cell of a column that must or may hold times. Returns its details, or 0 if it is a gap or no time. */
 function readTimeCell(start: usize, length: u32, column: usize, index: u32, requestedType: i32): u32 {
   const options = <i32>load<u8>(column, COLUMN_OPTIONS);
-  const details = readTime(start, length, (options & READS_MONTH_FIRST) !== 0, (options & HAS_DATE_ORDER) !== 0);
+  const isMonthFirst = (options & READS_MONTH_FIRST) !== 0;
+  const details = readTime(
+    start,
+    length,
+    isMonthFirst,
+    (options & HAS_DATE_ORDER) !== 0,
+    requestedType === MUST_BE_TIME,
+  );
   if (!details || (requestedType === MUST_BE_DATE && (unit !== DAYS || details & WITH_ZONE))) return 0;
   if (requestedType === ANY && mayBeVersion(start, length)) return 0;
   // A date can also be a missing-value token, and eight digits are a number unless a time was asked for.
   const hasSpaces = isPadding(byteAt(start)) || isPadding(byteAt(start + length - 1));
-  if (length <= DIGITS_OF_A_DATE || hasSpaces || mayBeLongToken(start)) {
+  if (
+    length <= DIGITS_OF_A_DATE ||
+    hasSpaces ||
+    mayBeLongToken(start) ||
+    (checksTokensFirst && requestedType === MUST_BE_TIME)
+  ) {
     const traits = readCell(start, length, column, index, ANY);
     if (traits & GAP || (traits & INTEGER && requestedType === ANY)) return 0;
   }

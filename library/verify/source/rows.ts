@@ -1,5 +1,6 @@
 // A source's rows as the reference parser and the rules in core/input/ see them. The kernel has no part in it.
 
+import { isList } from "../../../core/job/column-types.ts";
 import { MAX_COLUMNS } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
 import type { Settings } from "../../../core/job/settings.ts";
@@ -8,8 +9,10 @@ import {
   brokenRule,
   hasRules,
   readCellAs,
+  readList,
   readTime,
   SKIPPABLE,
+  typeFor,
   type ValueRules,
   valueRules,
   withoutNullToken,
@@ -141,13 +144,16 @@ export class SourceRows {
       if (
         cell >= 0 &&
         !hasRules(column) &&
+        !isList(typeFor(requestedType)) &&
         number.read(cells.bytes, cells.starts[cell] ?? 0, cells.ends[cell] ?? 0) &&
         number.fits(requestedType)
       )
         continue;
       const text = this.text(row, column);
       const rule = brokenRule(column, text, this.rules);
-      if (rule || readCellAs(text, requestedType, this.rules) === undefined)
+      const type = typeFor(requestedType);
+      const list = isList(type) ? readList(text, type, this.rules, "comma") : undefined;
+      if (rule || (list ? list.is === "bad" : readCellAs(text, requestedType, this.rules) === undefined))
         return {
           kind: "type",
           line: this.rows.lineOf(row),
@@ -156,6 +162,7 @@ export class SourceRows {
           position,
           requestedType,
           ...(rule && { rule }),
+          ...(list?.is === "bad" && { problem: list.problem }),
         };
     }
     return undefined;

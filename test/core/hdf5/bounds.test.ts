@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { boundsLine, hasBounds, MAX_BOUNDS_LINE_BYTES } from "../../../core/hdf5/bounds.ts";
 import type { Dataset } from "../../../core/hdf5/structure.ts";
-import { type ColumnType, type NumberArray, TYPES } from "../../../core/job/column-types.ts";
+import { type ColumnType, definitionOf, type NumberArray } from "../../../core/job/column-types.ts";
 
 const STORED = Buffer.from("a chunk after its filters");
 const LEAST_INT64 = -(2n ** 63n);
@@ -12,7 +12,7 @@ const datasetOf = (type: ColumnType): Dataset => ({
   path: "x",
   attributes: {},
   type,
-  elementBytes: TYPES[type].bytes,
+  elementBytes: definitionOf(type).bytes,
   rows: 20,
   chunkRows: 10,
   deflate: 4,

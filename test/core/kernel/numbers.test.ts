@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Random } from "../../../bench/shapes/random.ts";
-import { TYPES } from "../../../core/job/column-types.ts";
+import { definitionOf } from "../../../core/job/column-types.ts";
 import { convertInMemory } from "../engine/in-memory.ts";
 
 async function column(cells: readonly string[], settings = {}) {
@@ -108,7 +108,7 @@ test.each([
 
 test("float16 takes the nearest value, and of two the even one", () => {
   const cases = [0, -0, 1, -2, 65504, 0.1, 2 ** -24, 2 ** -25, 2049, 2051, 2047.9, Infinity, NaN];
-  expect(cases.map(TYPES.float16.bits.of)).toEqual([
+  expect(cases.map(definitionOf("float16").bits.of)).toEqual([
     0, 0x8000, 0x3c00, 0xc000, 0x7bff, 0x2e66, 1, 0, 0x6800, 0x6802, 0x6800, 0x7c00, 0x7e00,
   ]);
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cellText } from "../../../cli/reading/cells.ts";
 import { adjacentCells } from "../../../core/hdf5/read/cells.ts";
-import { TYPES } from "../../../core/job/column-types.ts";
+import { definitionOf } from "../../../core/job/column-types.ts";
 import { Formatter } from "../../../library/export/formatter.ts";
 
 const formatter = new Formatter();
@@ -66,7 +66,7 @@ test("so are random bits, and decimals of every length", { timeout: 120_000 + 50
 });
 
 test.each(["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"])("%s is exact", (type) => {
-  const { array, range, bytes } = TYPES[type];
+  const { array, range, bytes } = definitionOf(type);
   const tens = Array.from({ length: 20 }, (_, power) => 10n ** BigInt(power));
   const edges = [...range, ...tens.flatMap((ten) => [ten - 1n, ten, ten + 1n, -ten, 1n - ten])];
   expectAsJavaScript(type, array.from(edges, bytes === 8 ? BigInt : Number));

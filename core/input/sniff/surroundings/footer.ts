@@ -38,6 +38,7 @@ export interface Footer {
   readonly hasStrayLf: boolean;
 }
 
+const QUOTE = 0x22;
 const MAX_SKIPPED_BYTES = 16 * MiB;
 /** A sheet's million rows, of up to 60 columns. */
 const MAX_EMPTY_BYTES = 64 * MiB;
@@ -61,7 +62,7 @@ export function emptyRunOf(bytes: Uint8Array, { emptyRowsOf }: FooterRule): numb
   const floor = Math.max(0, bytes.length - MAX_EMPTY_BYTES);
   let at = bytes.length;
   for (let byte = bytes[at - 1]; at > floor; byte = bytes[--at - 1])
-    if (byte !== delimiter && byte !== LF && byte !== CR && byte !== CTRL_Z.charCodeAt(0)) break;
+    if (byte !== delimiter && byte !== LF && byte !== CR && byte !== CTRL_Z.charCodeAt(0) && byte !== QUOTE) break;
   return bytes.length - at;
 }
 
@@ -107,7 +108,12 @@ function tooManySkipped(lines: number): ConversionError {
 /** Where the lines of nothing but delimiters that end at `end` start, and how many they are. */
 function findEmptyRows(text: string, end: number, { emptyRowsOf, newline }: FooterRule, isWhole: boolean) {
   if (emptyRowsOf === undefined) return undefined;
-  const run = startOfRun(text, end, `${emptyRowsOf}\r\n`);
+  let run = startOfRun(text, end, `${emptyRowsOf}\r\n`);
+  // A CSV may have its empty cells in quotes.
+  const isEmptyCellAt = (at: number): boolean =>
+    text.startsWith('""', at) && `${emptyRowsOf}${newline}`.includes(text.charAt(at - 1));
+  while (emptyRowsOf !== "\t" && run >= 2 && isEmptyCellAt(run - 2))
+    run = startOfRun(text, run - 2, `${emptyRowsOf}\r\n`);
   // A backslash may join the next line to its own.
   const lineStart = run === 0 && isWhole ? 0 : text[run - 1] === "\\" ? end : text.indexOf(newline, run) + 1 || end;
   const first = text.indexOf(emptyRowsOf, lineStart);

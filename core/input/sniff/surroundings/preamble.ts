@@ -1,6 +1,8 @@
 // The lines above a table that can be told without knowing its delimiter.
 import type { Settings } from "../../../job/settings.ts";
+import { WHITESPACE } from "../../rows/syntax.ts";
 import type { Head } from "../row-bounds.ts";
+import { type MatrixMarketSizes, readMatrixMarket } from "./matrix-market.ts";
 
 export interface Line {
   readonly start: number;
@@ -25,9 +27,10 @@ export interface Opening {
   readonly line: number;
   /** The last opening `#` lines: one may be the header. */
   readonly marked: readonly Line[];
-  /** From a spreadsheet's `sep=;` line. */
+  /** From a spreadsheet's `sep=;` line, or Matrix Market's banner. */
   readonly delimiter?: string;
   readonly gct?: GctShape;
+  readonly matrixMarket?: MatrixMarketSizes;
 }
 
 const GCT_VERSION = /^#1\.[23][\s,;]*$/;
@@ -49,6 +52,9 @@ function readGctShape(text: string, line: number): GctShape {
 
 export function readOpening({ bytes, isWhole }: Head, newline: string, from: number, settings: Settings): Opening {
   const { skipLines, comment } = settings;
+  const sizes = skipLines === undefined ? readMatrixMarket({ bytes, isWhole }, newline, from) : undefined;
+  if (sizes)
+    return { start: sizes.start, line: sizes.line + 1, marked: [], delimiter: WHITESPACE, matrixMarket: sizes };
   const marks = [comment, skipLines === undefined ? "#" : undefined];
   const marked: Line[] = [];
   let [start, number, previous, doubtful] = [from, 1, "", 0];

@@ -1,0 +1,56 @@
+// What a whole column that was asked to be numbers must agree on: the mark that groups thousands, and its sign.
+import { OPEN_GROUPS, OTHER_UNIT, POINT_GROUPS, SEVERAL_TOKENS, WITH_UNIT } from "../input/cells/details.ts";
+import { exampleOf } from "../input/cells/facts.ts";
+import { COMMA, POINT, POINT_OR_GROUP } from "../input/cells/traits.ts";
+import { act, give, type MaybeAdvice, refusal } from "../job/advice.ts";
+import { isFloat } from "../job/column-types.ts";
+import { excerpt } from "../job/text.ts";
+import type { MarkHints } from "./doubts.ts";
+import type { TableColumnFacts } from "./facts.ts";
+import type { SchemaColumn } from "./schema.ts";
+import { showExample, showName, typeSetting } from "./wording.ts";
+
+/** Where these are written, the comma groups thousands. */
+const UNITS_WITH_POINTS = /^[$£¥₹]$/;
+const SIGN = /^(%|\p{Lu}*\p{Sc})$/u;
+
+function unitIn({ unit }: TableColumnFacts): string | undefined {
+  if (unit <= SEVERAL_TOKENS) return undefined;
+  return Buffer.from(Uint32Array.of(unit).buffer).toString().replaceAll("\0", "");
+}
+
+/** The detail of a cell whose groups the column does not confirm, or 0. */
+function doubtfulGroups({ type }: SchemaColumn, facts: TableColumnFacts, marks: MarkHints | undefined): number {
+  const { traits, details } = facts;
+  if (details & POINT_GROUPS && (traits & (POINT | POINT_OR_GROUP) || details & OPEN_GROUPS)) return POINT_GROUPS;
+  const isWhole = !isFloat(type) && !marks?.hasSemicolons && !marks?.hasDecimalCommas;
+  const isConfirmed = traits & POINT || isWhole || UNITS_WITH_POINTS.test(unitIn(facts) ?? "");
+  return isConfirmed && !(traits & COMMA) ? 0 : details & OPEN_GROUPS;
+}
+
+/** The column, with the sign of its cells as its unit. Throws if the cells do not agree. */
+export function withUnit(column: SchemaColumn, facts: TableColumnFacts, marks: MarkHints | undefined): SchemaColumn {
+  const show = (detail: number): string => showExample(exampleOf(facts, detail));
+  const refuse = (why: string, detail: number, advice: MaybeAdvice): Error => {
+    const asText = column.matrix === undefined && act`give ${typeSetting(column, "text")}`;
+    return refusal("input", `column ${showName(column)} ${why}`, [...advice, asText], exampleOf(facts, detail)?.line);
+  };
+  const doubtful = doubtfulGroups(column, facts, marks);
+  if (doubtful)
+    throw refuse(`does not show which mark groups thousands in ${show(doubtful)}`, doubtful, [
+      give`${{ decimal: "." }} if the point is the decimal mark`,
+      give`${{ decimal: "," }} if the comma is`,
+    ]);
+  if (facts.unit === 0) return column;
+  const [unit, mend] = [unitIn(facts), [act`write all its cells with one sign`]];
+  if (unit === undefined) {
+    const other = exampleOf(facts, OTHER_UNIT) ? show(OTHER_UNIT) : "a later cell";
+    throw refuse(`has one sign in ${show(WITH_UNIT)}, and another in ${other}`, OTHER_UNIT, mend);
+  }
+  // Beside `12%`, a plain `0.12` may mean the same.
+  if (unit === "%" && facts.spellings !== 0)
+    throw refuse(`has percentages such as ${show(WITH_UNIT)}, and also plain numbers`, WITH_UNIT, mend);
+  if (column.unit !== undefined && column.unit !== unit && SIGN.test(column.unit))
+    throw refuse(`has ${show(WITH_UNIT)}, but the schema's unit is ${excerpt(column.unit)}`, WITH_UNIT, mend);
+  return { unit, ...column };
+}
