@@ -39,7 +39,7 @@ def test_a_sources_nuls_come_back_beside_its_own_symbols(tmp_path, flags):
 
 
 def test_a_sources_comments_come_back(tmp_path):
-    table = tsv2h5.open(convert(tmp_path / "a.h5", "## año\n## by us\nn\tm\n1\t2\n", "--comment #"))
+    table = tsv2h5.open(convert(tmp_path / "a.h5", "## año\n## by us\nn\tm\n1\t2\n"))
     assert [(each.line, each.text) for each in table.skipped_lines] == [(1, "## año"), (2, "## by us")]
     assert table[:1]["m"].tolist() == [2]
 

@@ -69,7 +69,8 @@ def test_a_query_inflates_only_the_chunks_of_its_columns_that_may_match(rising, 
 def test_categories_and_sets_skip_chunks(rising, inflated):
     table = tsv2h5.open(rising)
     assert len(table.filter([("kind", "in", ["a", "z"])])) == 130_000
-    assert inflated.count("/kind/codes") == 1
+    # Two of its five chunks, the second of which lies in two pieces.
+    assert 2 <= inflated.count("/kind/codes") <= 3
     assert table.to_polars().filter(pl.col("n").is_in([5, 6])).select("n").collect().height == 2
     assert inflated.count("/n") == 1
 
