@@ -10,14 +10,14 @@ export {
   type ValueRules,
   valueRules,
 } from "./input/cells/cell.ts";
-export { MAX_PRINTED_DIGITS, NOISE_PLACES, ROUNDED } from "./input/cells/details.ts";
+export { MAX_PRINTED_DIGITS, NOISE_PLACES, OPEN_GROUPS, ROUNDED } from "./input/cells/details.ts";
 export { type ColumnFacts, type Example, FactGatherer } from "./input/cells/facts.ts";
-export { joinTraits, typeOf } from "./input/cells/inference.ts";
+export { hasClashingMarks, joinTraits, typeOf } from "./input/cells/inference.ts";
 export { readList, SEPARATORS, type Separator } from "./input/cells/list.ts";
 export { MEASURED } from "./input/cells/spellings.ts";
 export { isOneStyle } from "./input/cells/style.ts";
 export { type DateOrder, ordersFor, readTime, readTimestamp } from "./input/cells/time.ts";
-export { BOOLEAN, COMMA, FRACTION, GAP, INTEGER, LONGEST_VALUE, TEXT } from "./input/cells/traits.ts";
+export { BOOLEAN, COMMA, FRACTION, GAP, GROUPED, INTEGER, LONGEST_VALUE, TEXT } from "./input/cells/traits.ts";
 export { describeRowError } from "./input/errors/describe.ts";
 export { NUL_SYMBOL, withoutMark } from "./input/names.ts";
 export { type Partitions, partitionsIn } from "./input/partitions.ts";

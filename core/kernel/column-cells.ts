@@ -36,7 +36,8 @@ function encodeLists({ columns, settings }: ReadRequest): Lists | undefined {
   let length = 4;
   const fields = columns.flatMap((column, index) => {
     const gaps = isLiteral(column) ? [] : [...usual];
-    const nullTokens = column.nullTokens?.filter((token) => !gaps.includes(token));
+    // A column of no given type may turn out to be text, in which only its own tokens are gaps.
+    const nullTokens = column.nullTokens?.filter((token) => !(column.requestedType && gaps.includes(token)));
     const lists = [
       [codes.COLUMN_NULL_TOKENS, nullTokens?.length ? nullTokens : undefined],
       [codes.COLUMN_ALLOWED, column.allowed && [...column.allowed, ...gaps]],

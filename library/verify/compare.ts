@@ -10,7 +10,9 @@ import {
   FactGatherer,
   fits,
   GAP,
+  GROUPED,
   NUL_SYMBOL,
+  OPEN_GROUPS,
   ordersFor,
   readCell,
   readCellAs,
@@ -60,8 +62,10 @@ export class ColumnCheck {
     if (kind === "time") return typeof stored === "string" && this.matchesTime(stored, text);
     if (kind === "list") return this.matchesList(stored, text);
     const cell = readCellAs(text, column.requestedType, this.rules);
-    if (cell === undefined || !fits(cell, column.requestedType === type || kind !== "float" ? type : "number"))
-      return false;
+    if (cell === undefined) return false;
+    // Whether the column confirms that a comma groups thousands is judged at its end.
+    const isInGroups = kind === "float" && cell.traits === GROUPED && cell.details & OPEN_GROUPS;
+    if (!isInGroups && !fits(cell, column.requestedType === type || kind !== "float" ? type : "number")) return false;
     if (valueType && cell.traits === GAP) return Number.isNaN(stored);
     this.facts.add(text, cell, place);
     if (kind === "boolean") return stored === (cell.integer === 1n);

@@ -7,7 +7,15 @@ import { ConversionError, type Failure } from "../../core/job/errors.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
 import type { ColumnFacts, JudgedColumn } from "../../core/parsing.ts";
-import { isOneStyle, joinTraits, lossAsNumbers, lossesIn, MEASURED } from "../../core/parsing.ts";
+import {
+  GROUPED,
+  hasClashingMarks,
+  isOneStyle,
+  joinTraits,
+  lossAsNumbers,
+  lossesIn,
+  MEASURED,
+} from "../../core/parsing.ts";
 import type { Comparison } from "./checker.ts";
 import type { Way } from "./compare.ts";
 
@@ -52,6 +60,11 @@ export class Findings {
     const judged = columns.flatMap(({ column, type }, index) => {
       const facts = this.facts.get(index);
       if (facts === undefined || isText(type)) return [];
+      if (column.requestedType === undefined && facts.traits & GROUPED && hasClashingMarks(facts.traits))
+        throw new ConversionError(
+          "input",
+          `column ${excerpt(column.name)} is stored as ${type}, but nothing shows that its commas group thousands; convert the source again`,
+        );
       const loss = column.requestedType === undefined ? lossAsNumbers(facts) : undefined;
       if (loss === undefined) return [{ column, type, facts, losses: lossesIn(column, type, facts) }];
       const { cell, words } = describeLoss(loss, facts);

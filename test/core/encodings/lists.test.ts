@@ -189,7 +189,7 @@ test("verify names an element that differs", async () => {
 });
 
 test.each([
-  ["float32[2]", ["[0.1, -0]", "[inf, nan]"], "[0.1,-0]"],
+  ["float32[2]", ["[0.1, 2]", "[-0, 0]", "[inf, nan]"], "[0.1,2]"],
   ["list<text>", ['["a\\tb", "c"]', "[]", ""], '["a\\\\tb","c"]'],
 ])("head shows a %s, and export converts back to it", async (type, cells, shown) => {
   const { path, lists } = await converted(cells, type);

@@ -55,8 +55,8 @@ describe.each([{}, { shardSize: 5 }])("with %o", (layout) => {
   });
 
   test.each([
-    [["$1", "$2", "€3"], /has one sign in “\$1” \(line 2\), and another in/],
-    [["12%", "0.12"], /has percentages such as “12%” \(line 2\), and also plain numbers/],
+    [["$1", "$2", "€3"], /has one sign in “\$1” on line 2, and another in/],
+    [["12%", "0.12"], /has percentages such as “12%” on line 2, and also plain numbers/],
     [["1,234", "5"], /does not show which mark groups thousands in “1,234”.*--decimal/],
     [["1.234,5", "1.234"], /does not show which mark groups thousands/],
     [["1,234", "1,5"], /does not show which mark groups thousands/],
@@ -143,7 +143,7 @@ describe("the kernel agrees with the definition", () => {
   }
 
   test.each(["float64", "int32", "nullable-bool"])("on amounts and words as %s", async (type) => {
-    const cells = ["€1", ...cellsFrom([..."€€()-+ .0", "1", "25", ",000", ",50", ".5", "y", "N", "es", "o"])];
+    const cells = ["€1", ...cellsFrom([..."€€()-+ .0", "1", "25", ",000", ",50", ".5", "y", "n", "es", "o"])];
     await expectKept(cells, type, { decimal: "." }, (cell) => readCellAs(cell, type, valueRules({ decimal: "." })));
   });
 
