@@ -2,7 +2,6 @@
 
 export type { NodeReader, StoredObject, StoredSize } from "./encodings/encoding.ts";
 export { ENCODINGS, openNode, openNodes } from "./encodings/index.ts";
-export { listText } from "./encodings/support/lists.ts";
 export { type Cells, type NumberCells, stringsOf, type TextCells } from "./hdf5/read/cells.ts";
 export { Hdf5File } from "./hdf5/read/file.ts";
 export { rowBatches } from "./hdf5/read/row-batches.ts";

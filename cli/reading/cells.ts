@@ -1,7 +1,7 @@
 import { type ColumnType, definitionOf, isFloat } from "../../core/job/column-types.ts";
-import { type ListValue, listText } from "../../core/reading.ts";
+import { replaceEach } from "../../core/job/text.ts";
 
-export type Cell = string | boolean | number | bigint | ListValue;
+export type Cell = string | boolean | number | bigint;
 
 /** The shortest text that reads back as this float64, and never as an integer. */
 function floatText(value: number): string {
@@ -14,7 +14,6 @@ function floatText(value: number): string {
 /** A cell's exact value as text. A narrow float shows every digit that it has as a float64. */
 export function cellText(cell: Cell, type: ColumnType): string {
   if (typeof cell === "number" && isFloat(type)) return floatText(cell);
-  if (typeof cell === "object") return listText(cell);
   // A nullable type's gap.
   return Number.isNaN(cell) ? "NA" : String(cell);
 }
@@ -22,7 +21,8 @@ export function cellText(cell: Cell, type: ColumnType): string {
 /** A cell as a person wants to see it: a narrow float has only the digits that its type can tell apart. */
 export function roundedCellText(cell: Cell, type: ColumnType): string {
   const digits = definitionOf(type).narrow?.shownDigits;
-  if (cell instanceof Float32Array)
-    return listText(Float64Array.from(cell, (each) => Number(each.toPrecision(digits))));
+  // A list comes as JSON.
+  if (typeof cell === "string" && digits !== undefined)
+    return replaceEach(cell, /\d+\.\d+(e[-+]\d+)?/g, ([number]) => String(Number(Number(number).toPrecision(digits))));
   return cellText(typeof cell === "number" && digits !== undefined ? Number(cell.toPrecision(digits)) : cell, type);
 }

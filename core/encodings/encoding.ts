@@ -2,7 +2,7 @@
 // cells are written to them, and how they are read back.
 import type { Cells } from "../hdf5/read/cells.ts";
 import type { StoredObject } from "../hdf5/read/file.ts";
-import type { ColumnValues } from "../hdf5/read/values.ts";
+import type { ColumnValues, ListValue } from "../hdf5/read/values.ts";
 import type { Attributes, Dataset, Node } from "../hdf5/structure.ts";
 import type { ColumnType, NumberArray, TypeDefinition } from "../job/column-types.ts";
 import { required } from "../job/required.ts";
@@ -111,6 +111,8 @@ export interface NodeReader {
   read(start: number, end: number, columns: readonly number[]): ColumnValues[];
   /** Only for a matrix: all its columns in row-major order, with values as in `cells`. */
   wholeRows?(start: number, end: number): NumberArray;
+  /** Only for lists and vectors. */
+  lists?(start: number, end: number): ListValue[];
   storedSize(): StoredSize | undefined;
 }
 

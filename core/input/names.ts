@@ -40,14 +40,15 @@ export function isLegalName(name: string): boolean {
 
 /** Throws if a column would get the name that the header has for another, as where a part has them in another order. */
 function checkNoSwap(names: readonly string[], columns: readonly string[]): void {
-  const positions = new Map(names.map((name, at) => [name.trim(), at]));
-  const at = columns.findIndex((name, own) => positions.has(name.trim()) && name.trim() !== names[own]?.trim());
+  const keyOf = (name: string): string => name.trim().toLowerCase();
+  const positions = new Map(names.map((name, at) => [keyOf(name), at]));
+  const at = columns.findIndex((name, own) => positions.has(keyOf(name)) && keyOf(name) !== keyOf(names[own] ?? ""));
   const name = columns[at]?.trim();
   if (name === undefined) return;
   const remedy = "drop --columns, since parts are matched by name, and give --select to choose an order";
   throw new ConversionError(
     "input",
-    `--columns would call column ${at + 1} ${excerpt(name)}, but its header calls column ${(positions.get(name) ?? 0) + 1} that; ${remedy}`,
+    `--columns would call column ${at + 1} ${excerpt(name)}, but its header calls column ${(positions.get(keyOf(name)) ?? 0) + 1} that; ${remedy}`,
   );
 }
 

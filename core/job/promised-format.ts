@@ -14,7 +14,7 @@ const EXTENSIONS = {
   "a spreadsheet": "xls xlsx ods",
   "a compressed file": "gz bgz bz2 xz zst lz4",
   "an archive": "zip tar tgz 7z",
-  "another format": "avro orc npy npz zarr pkl pickle pt rds rdata dta sav sqlite db duckdb xml loom mtx",
+  "another format": "avro orc npy npz zarr pkl pickle pt rds rdata dta sav sqlite db duckdb xml loom mtx nc mat",
 };
 
 type Format = keyof typeof EXTENSIONS;

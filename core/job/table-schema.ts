@@ -18,6 +18,8 @@ export interface FieldRules {
   /** The only cells that it may hold, besides gaps. */
   readonly allowed?: readonly string[];
   readonly isRequired?: boolean;
+  /** Whether its floats are only "numbers", so that nobody has yet allowed digits to be lost. */
+  readonly keepsDigits?: boolean;
   readonly description?: string;
   readonly unit?: string;
 }
@@ -33,6 +35,8 @@ export interface HeldSchema {
   readonly fields: readonly Field[];
   readonly names: ReadonlySet<string>;
   readonly fieldsMatch: (typeof FIELDS_MATCH)[number] | undefined;
+  /** Whether it has a decimal comma and no mark for groups, so that `2.500` is no number. */
+  readonly forbidsGroups: boolean;
   /** The settings that its fields imply. */
   readonly implied: { readonly decimal?: "." | ","; readonly dateOrder?: "dmy" | "mdy" };
 }
@@ -141,10 +145,22 @@ function refuseUnchecked(
     );
 }
 
+/** The year, month and day in the orders that are read. Between two numbers something must stand, except after `%Y`. */
+const DATE_FORMATS = /^(%Y\W?%m\W?%d|(%d\W%m\W|%m\W%d\W|%d\W*%[bB]\W*|%[bB]\W*%d\W+)%[Yy])(?!.*%[YymdbBjaAUW])/;
+
+function checkFormat({ type, format = "default" }: WrittenField, subject: string): void {
+  const isTime = type === "date" || type === "datetime";
+  const isKnown = isTime ? DATE_FORMATS.test(format.replace(/^fmt:/, "")) : type !== "string";
+  if (format === "default" || format === "any" || isKnown) return;
+  const remedy = isTime ? "read; make the field a string" : "check; remove it from the schema";
+  throw mistake(`${subject} has the format ${excerpt(format)}, which tsv2h5 does not ${remedy}`);
+}
+
 function fieldOf(written: WrittenField, subject: string, usualMissing: readonly string[] = []): Field {
   const { name, type = "any", description, unit, constraints = {}, tsv2h5 } = written;
   const { required, enum: listed, ...others } = constraints;
   refuseUnchecked(`${subject} `, others, Object.keys(others));
+  checkFormat(written, subject);
   const plain = STORED_AS[type];
   const allowed = written.categories?.filter((each) => listed?.includes(each) ?? true) ?? listed;
   if (allowed && plain !== "text" && plain !== "int64")
@@ -159,6 +175,7 @@ function fieldOf(written: WrittenField, subject: string, usualMissing: readonly 
     ...(nullTokens.length > 0 && { nullTokens }),
     ...(allowed && { allowed }),
     ...(required && { isRequired: true }),
+    ...(type === "number" && !tsv2h5?.type && { keepsDigits: true }),
     ...(description && { description }),
     ...(unit && { unit }),
   };
@@ -185,6 +202,8 @@ function agreed<Value>(fields: readonly WrittenField[], what: string, of: (field
 }
 
 function read(given: unknown): HeldSchema {
+  if (!v.is(v.object({ fields: v.unknown() }), given) && v.is(v.object({ schema: v.looseObject({}) }), given))
+    throw mistake("describes a whole resource; give only its property schema");
   const { fields: all, missingValues, fieldsMatch, ...others } = parsed(tableSchema, given, "");
   if (Buffer.byteLength(JSON.stringify(given)) > MAX_SCHEMA_BYTES)
     throw mistake(
@@ -202,7 +221,14 @@ function read(given: unknown): HeldSchema {
     agreed(written, "their decimal mark", decimalOf),
     agreed(written, "the order of day and month", dateOrderOf),
   ];
-  return { fields, names, fieldsMatch, implied: { ...(decimal && { decimal }), ...(dateOrder && { dateOrder }) } };
+  const forbidsGroups = decimal === "," && !written.some(({ groupChar }) => groupChar);
+  return {
+    fields,
+    names,
+    fieldsMatch,
+    forbidsGroups,
+    implied: { ...(decimal && { decimal }), ...(dateOrder && { dateOrder }) },
+  };
 }
 
 const known = new WeakMap<object, HeldSchema>();

@@ -1,7 +1,15 @@
 // The kernel's callbacks: they parse the cells that it cannot, and keep example cells for messages.
 
-import { isNumber, readCellAs, typeFor, type ValueRules, valueRules, withoutPadding } from "../input/cells/cell.ts";
-import { MAX_LIST_BYTES } from "../input/cells/details.ts";
+import {
+  isNumber,
+  readCell,
+  readCellAs,
+  typeFor,
+  type ValueRules,
+  valueRules,
+  withoutPadding,
+} from "../input/cells/cell.ts";
+import { MAX_LIST_BYTES, ROUNDED } from "../input/cells/details.ts";
 import { EXAMPLE_CHARACTERS } from "../input/cells/facts.ts";
 import { type ListCell, readList, TOO_LONG } from "../input/cells/list.ts";
 import { spellingsOf } from "../input/cells/style.ts";
@@ -48,7 +56,8 @@ export class KernelHost implements Host {
     if (cell === undefined) return TYPE_ERROR;
     bytes.writeDoubleLE(cell.float, value + codes.VALUE_FLOAT);
     bytes.writeBigInt64LE(BigInt.asIntN(64, cell.integer), value + codes.VALUE_INTEGER);
-    bytes.writeInt32LE(cell.details, value + codes.VALUE_DETAILS);
+    const lost = this.request.columns[column]?.keepsDigits ? readCell(text, this.rules).details & ROUNDED : 0;
+    bytes.writeInt32LE(cell.details | lost, value + codes.VALUE_DETAILS);
     bytes.fill(0, value + codes.VALUE_UNIT, value + codes.VALUE_SIZE).write(cell.unit ?? "", value + codes.VALUE_UNIT);
     // An amount has no spellings, so a column's spellings show whether some number in it lacks the sign.
     const spellings =

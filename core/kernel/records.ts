@@ -77,6 +77,8 @@ function writeColumn(bytes: Buffer, record: number, column: Column, storage: num
   const type = typeFor(column.requestedType ?? "number");
   const { range, narrow, length = 0 } = definitionOf(type);
   bytes[record + codes.COLUMN_ELEMENT_BYTES] = elementBytesOf(type);
+  bytes[record + codes.COLUMN_KEEPS_DIGITS] =
+    (column.requestedType ?? "number") === "number" || column.keepsDigits ? 1 : 0;
   bytes.writeUInt32LE(length, record + codes.COLUMN_VECTOR_LENGTH);
   bytes[record + codes.COLUMN_STORAGE] = storage;
   bytes[record + codes.COLUMN_OPTIONS] = optionsOf(column, storage, settings);
@@ -103,6 +105,7 @@ function encodeColumns(request: ReadRequest): Buffer {
       previous &&
       ownStorage === previousStorage &&
       column.requestedType === previous.requestedType &&
+      column.keepsDigits === previous.keepsDigits &&
       column.isRequired === previous.isRequired &&
       column.numbersBlocks === previous.numbersBlocks &&
       column.compacts?.type === previous.compacts?.type;

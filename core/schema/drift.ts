@@ -52,7 +52,7 @@ export function checkMergeable(parts: readonly NamedPart[], { select, columns }:
         act`merge them apart`,
         shared.length > 0 && give`${{ select: shared }} to keep the columns that they share`,
         !areNamed && give`--header or --no-header if both or neither have a header`,
-        areNamed && ours.length === theirs.length && shared.length === 0 && give`--columns if only their names differ`,
+        areNamed && act`mend a header if it has other names for the same columns`,
       ],
     );
   }
@@ -80,6 +80,24 @@ function aboutKept(
     const part = found.get(names[0] ?? "");
     return part ? [{ ...say(names, printable(part.path)), ...(names.length === 1 && { column: names[0] }) }] : [];
   };
+}
+
+/** `--columns` names by position. Throws if that would mix up columns that two headers have in different places. */
+export function checkSameOrder(headers: readonly { readonly path: string; readonly names: readonly string[] }[]): void {
+  const places = new Map<string, { readonly at: number; readonly path: string }>();
+  for (const { path, names } of headers) {
+    const keys = names.map((name) => name.trim().toLowerCase());
+    for (const [at, key] of keys.entries()) {
+      const earlier = places.get(key) ?? { at, path };
+      places.set(key, earlier);
+      if (key === "" || earlier.path === path || keys[earlier.at] === key) continue;
+      const where = `column ${earlier.at + 1} of ${printable(earlier.path)}, but column ${at + 1} of ${printable(path)}`;
+      throw new ConversionError(
+        "input",
+        `--columns names by position, and ${excerpt(names[at] ?? "")} is ${where}; drop --columns, since parts are matched by name`,
+      );
+    }
+  }
 }
 
 export function partialColumnWarnings(

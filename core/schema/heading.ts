@@ -1,9 +1,12 @@
 // Lines up the inputs of one table by the names of their columns, with a schema's fields and with their folders.
+
+import { valueRules } from "../input/cells/cell.ts";
 import { type ColumnName, legalName, nameColumns, withoutMark } from "../input/names.ts";
 import { type Partitions, partitionsIn } from "../input/partitions.ts";
 import type { Sniffed } from "../input/sniff/sniff.ts";
 import type { ColumnType } from "../job/column-types.ts";
 import { ConversionError } from "../job/errors.ts";
+import { groupedBy } from "../job/lists.ts";
 import { required } from "../job/required.ts";
 import type { Settings } from "../job/settings.ts";
 import { type FieldRules, heldSchema } from "../job/table-schema.ts";
@@ -11,12 +14,14 @@ import { excerpt } from "../job/text.ts";
 import {
   type ColumnsFinding,
   checkMergeable,
+  checkSameOrder,
   checkSchemaMatch,
   distinctParts,
   type NamedPart,
   partialColumnWarnings,
   schemaWarnings,
 } from "./drift.ts";
+import { partitionType } from "./partition-type.ts";
 
 /** A column that the settings can select. Its position is its place in the heading. */
 export interface HeadingColumn extends ColumnName, FieldRules {
@@ -152,14 +157,30 @@ export function alignParts(
   const withRows = [...parts.keys()].filter((at) => parts[at]?.hasRows);
   const counted = (withRows.length > 0 ? withRows : [0]).map((at) => ({
     ...required(named[at], "a part"),
+    folders: folders[at] ?? [],
     inFolders: folders[at]?.map(([key]) => key) ?? [],
   }));
+  if (settings.columns)
+    checkSameOrder(
+      parts.flatMap((part) => (part.names && part.hasRows ? [{ path: pathOf(part), names: part.names }] : [])),
+    );
   if (settings.schema) checkSchemaMatch(counted, fields, heldSchema(settings.schema).fieldsMatch);
   else checkMergeable(counted, settings);
 
   const union = unionOf(counted, fields);
   const findings = settings.schema ? schemaWarnings(counted, fields) : partialColumnWarnings(counted, union);
-  for (const name of counted.flatMap(({ inFolders }) => inFolders)) if (!union.has(name)) union.set(name, { name });
+  const rules = valueRules(settings);
+  for (const [name, pairs] of groupedBy(
+    counted.flatMap((part) => part.folders),
+    ([key]) => key,
+  )) {
+    const mustBeText =
+      partitionType(
+        pairs.map(([, cell]) => cell),
+        rules,
+      ) === undefined;
+    if (!union.has(name)) union.set(name, { name, ...(mustBeText && { fixedType: "text" }) });
+  }
   const { sourceColumn } = settings;
   if (sourceColumn !== undefined && union.has(sourceColumn))
     throw new ConversionError(

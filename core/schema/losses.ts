@@ -9,12 +9,16 @@ const IN_REQUESTED_TYPE: readonly Loss[] = [
   { kind: "underflow", detail: detail.UNDERFLOW },
   { kind: "integer", detail: detail.ROUNDED },
 ];
-const IN_MATRIX_OF_NO_TYPE: readonly Loss[] = [{ kind: "digits", detail: detail.ROUNDED }];
+/** For a matrix of no type, and for a schema's `number`. */
+const IN_ANY_NUMBER: readonly Loss[] = [
+  { kind: "underflow", detail: detail.UNDERFLOW },
+  { kind: "digits", detail: detail.ROUNDED },
+];
 
-export function lossesIn({ requestedType }: Column, type: ColumnType, facts: ColumnFacts): Loss[] {
+export function lossesIn({ requestedType, keepsDigits }: Column, type: ColumnType, facts: ColumnFacts): Loss[] {
   const { kind } = definitionOf(definitionOf(type).element ?? type);
   if (requestedType === undefined || (kind !== "float" && kind !== "integer")) return [];
-  return (requestedType === "number" ? IN_MATRIX_OF_NO_TYPE : IN_REQUESTED_TYPE).filter(
+  return (requestedType === "number" || keepsDigits ? IN_ANY_NUMBER : IN_REQUESTED_TYPE).filter(
     (loss) => facts.details & loss.detail,
   );
 }

@@ -150,7 +150,7 @@ export function chooseColumns(heading: Heading, settings: Settings): Column[] {
   const columns = [...groups].flatMap((group): Column[] =>
     (typeof group === "number" ? [group] : group.positions).map((position) => {
       const matrix = matrixAt.get(position);
-      const { fixedType, isAlwaysKept: _, ...named } = required(names[position], "a column's name");
+      const { fixedType, isAlwaysKept: _, keepsDigits, ...named } = required(names[position], "a column's name");
       const requestedType =
         matrix?.requestedType ?? requestedTypes.get(position) ?? fixedType ?? (settings.allText ? "text" : undefined);
       const alias = settings.select?.find((selector) => selector === aliases[position]);
@@ -160,6 +160,7 @@ export function chooseColumns(heading: Heading, settings: Settings): Column[] {
         position,
         ...storageChoices(requestedType, settings),
         ...(requestedType && { requestedType }),
+        ...(keepsDigits && !matrix && !requestedTypes.has(position) && { keepsDigits }),
         ...(missingText && !matrix && { nullTokens: [...(named.nullTokens ?? []), ...missingText] }),
         ...(matrix && { matrix: matrix.name }),
       };

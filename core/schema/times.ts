@@ -32,6 +32,8 @@ export function conflictIn(facts: TableColumnFacts): Conflict | undefined {
   const show = (wanted: number): string => showExample(exampleOf(facts, wanted));
   if (hasAll(facts, ORDERS)) {
     const why = `has the day first in ${show(detail.DAY_FIRST)}, but the month first in ${show(detail.MONTH_FIRST)}`;
+    if (exampleOf(facts, detail.DAY_FIRST)?.table !== exampleOf(facts, detail.MONTH_FIRST)?.table)
+      return { why, advice: [act`convert the parts apart, and open their folder`], blamed: ORDERS };
     const skipping = EITHER_ORDER.remedies.map((order): Remedy => ({ ...order, badRows: "skip" }));
     return {
       why,

@@ -47,7 +47,7 @@ export class DriftWatch {
     this.hasWarned = true;
     const both = `${printable(own.location)} and ${printable(first.location)}`;
     const cause = `${both} look like parts of one table, but ${difference.words}, and later outputs may differ too`;
-    const advice = [give`--type to make them alike`, give`--merge to make one file of them`];
+    const advice = [give`--schema to make them alike`, give`--merge to make one file of them`];
     return [finding("columns-differ", cause, advice, { column: difference.column })];
   }
 }

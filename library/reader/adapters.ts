@@ -1,12 +1,10 @@
 // Nodes that give a file's rows in the table's type: a stored column in a wider one, and one cell for every row.
-import { type ColumnType, definitionOf, isFloat, type NumberArray } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf, isFloat, isText, type NumberArray } from "../../core/job/column-types.ts";
 import { missing } from "../../core/job/required.ts";
-import { BOOLEAN, GAP, readCell, type ValueRules } from "../../core/parsing.ts";
-import type { Cells, ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
+import { BOOLEAN, GAP, readCell, readCellAs, type ValueRules, valueRules } from "../../core/parsing.ts";
+import type { Cells, ColumnValues, ListValue, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
 import { numbersOf, stringsOf, valuesOf } from "../../core/reading.ts";
 
-/** Undefined for a gap. */
-export type Constant = string | number | bigint | undefined;
 /** Makes the error for a cell that the table's type cannot hold. */
 export type Refuse = (cell: string) => Error;
 
@@ -36,15 +34,26 @@ function numberCells(
   return { values, ...(gaps && { gaps }) };
 }
 
-/** Lists come here only as gaps. */
-function valuesIn(type: ColumnType, cells: Cells): ColumnValues {
-  if (!("bytes" in cells)) return valuesOf(type, cells);
+const valuesIn = (type: ColumnType, cells: Cells): ColumnValues =>
+  "bytes" in cells ? stringsOf(cells) : valuesOf(type, cells);
+
+/** The cell of a file that has no lists in a column of them. */
+export function listGap(type: ColumnType): ListValue {
   const { element, length } = definitionOf(type);
-  if (element === undefined) return stringsOf(cells);
-  return Array.from(cells.starts, () => (length ? numberCells(element, length, () => undefined).values : null));
+  return element && length ? numberCells(element, length, () => undefined).values : null;
 }
 
-export function constantNode(type: ColumnType, cell: Constant, rows: number): NodeReader {
+/** The value that a cell has in this type, which for a gap is undefined. */
+function constantOf(text: string, type: ColumnType, refuse: Refuse): string | number | bigint | undefined {
+  if (isText(type)) return text;
+  const cell = readCellAs(text, type, valueRules({}));
+  if (cell === undefined) throw refuse(text);
+  if (cell.traits === GAP) return undefined;
+  return isWrittenAsText(type) ? text : isFloat(type) ? cell.float : cell.integer;
+}
+
+export function constantNode(type: ColumnType, text: string, rows: number, refuse: Refuse): NodeReader {
+  const cell = constantOf(text, type, refuse);
   const cells = (count: number): Cells =>
     isWrittenAsText(type) || typeof cell === "string"
       ? repeatedText(String(cell ?? ""), count)

@@ -2,31 +2,13 @@
 import { resolve } from "node:path";
 import type { ColumnType } from "../../core/job/column-types.ts";
 import { parseS3Url } from "../../core/job/names.ts";
-import { doubtFinder, FactGatherer, GAP, partitionsIn, readCell, typeOf, valueRules } from "../../core/parsing.ts";
-import type { Constant } from "./adapters.ts";
+import { partitionsIn, partitionType, valueRules } from "../../core/parsing.ts";
 import type { FoundOutput } from "./find.ts";
 
 export interface AddedColumn {
   readonly type: ColumnType;
-  /** One for each file. */
-  readonly cells: readonly Constant[];
-}
-
-const RULES = valueRules({});
-
-/** Types the cells as a conversion would. */
-function typed(texts: readonly string[]): AddedColumn {
-  const values = new Map(texts.map((text) => [text, readCell(text, RULES)]));
-  const facts = new FactGatherer(undefined);
-  for (const [text, value] of values) facts.add(text, value, { line: 1 });
-  const judged = { ...facts, hasUnsureCommas: false };
-  const type = doubtFinder([judged], undefined)(judged) ? "text" : typeOf(facts.traits, undefined);
-  const cells = texts.map((text): Constant => {
-    const value = values.get(text);
-    if (type === "text") return text;
-    return value?.traits === GAP ? undefined : type === "float64" ? value?.float : value?.integer;
-  });
-  return { type, cells };
+  /** One for each file. It is undefined for a file that has no such folder. */
+  readonly cells: readonly (string | undefined)[];
 }
 
 /** @param wanted whether all of a path's folders count, or none. By default those below the folder that was given do. */
@@ -35,7 +17,22 @@ export function partitionColumns(files: readonly FoundOutput[], wanted: boolean 
     ({ location, name }) => new Map(wanted === false ? [] : partitionsIn(wanted ? location : name)),
   );
   const names = new Set(all.flatMap((own) => [...own.keys()]));
-  return new Map([...names].map((name) => [name, typed(all.map((own) => own.get(name) ?? ""))]));
+  return new Map(
+    Array.from(names, (name) => {
+      const cells = all.map((own) => own.get(name));
+      return [
+        name,
+        {
+          type:
+            partitionType(
+              cells.map((cell) => cell ?? ""),
+              valueRules({}),
+            ) ?? "text",
+          cells,
+        },
+      ];
+    }),
+  );
 }
 
 export function sourceColumn(files: readonly FoundOutput[]): AddedColumn {

@@ -24,6 +24,8 @@ export interface Column {
   readonly sourcePosition: number;
   /** Its currency or percent sign, or the unit that a schema gave it. */
   readonly unit?: string;
+  /** For times that were written with a zone. */
+  readonly timezone?: "UTC";
   /** The 2-D dataset that holds the column, if one does. */
   readonly matrix?: string;
 }
@@ -169,8 +171,17 @@ function columnsOf(node: NodeReader, object: StoredObject, isAnndata: boolean): 
   if (isAnndata && (path === ANNDATA.observations || path === ANNDATA.variables))
     return sourceName === undefined ? [] : [{ name: sourceName, type }];
   const unit = definitionOf(type).kind === "time" ? undefined : attributes.optional("units", oneString);
+  const isUtc = attributes.optional("timezone", oneString) === "UTC";
   const name = path.slice(path.lastIndexOf("/") + 1);
-  return [{ name, type, ...(sourceName === undefined ? {} : { sourceName }), ...(unit && { unit }) }];
+  return [
+    {
+      name,
+      type,
+      ...(sourceName === undefined ? {} : { sourceName }),
+      ...(unit && { unit }),
+      ...(isUtc && { timezone: "UTC" }),
+    },
+  ];
 }
 
 /**

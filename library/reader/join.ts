@@ -34,9 +34,10 @@ export interface TablePart {
 
 interface JoinedColumn {
   readonly column: Column;
-  /** The last file that widened its type. */
+  /** The last file that widened its type. Empty if no file holds it. */
   readonly typedBy: string;
-  readonly added?: AddedColumn;
+  /** What fills it in the files that do not hold it. */
+  readonly cells?: AddedColumn["cells"] | undefined;
 }
 
 /** Whether a cell fits is found when it is read, and for this many rows of each file on opening. */
@@ -84,13 +85,16 @@ function joinedColumn(column: Column, kinds: readonly SurveyedFile[]): JoinedCol
   }
   const lacker = kinds.find(({ columns }) => !columns.has(name));
   if (lacker) type = withGaps(type);
-  return { column: { ...column, type, ...(tableUnit && { unit: tableUnit }) }, typedBy };
+  const inUtc = holders.find(({ columns }) => columns.get(name)?.timezone);
+  const facts = { ...(tableUnit && { unit: tableUnit }), ...(inUtc && { timezone: "UTC" as const }) };
+  return { column: { ...column, type, ...facts }, typedBy: inUtc?.location ?? typedBy };
 }
 
 function joinedColumns(files: readonly SurveyedFile[], kinds: readonly SurveyedFile[], settings: JoinSettings) {
   const union = new Map<string, Column>();
   for (const { columns } of kinds) for (const [name, own] of columns) if (!union.has(name)) union.set(name, own);
-  const added = new Map([...partitionColumns(files, settings.partitions)].filter(([name]) => !union.has(name)));
+  const partitions = partitionColumns(files, settings.partitions);
+  const added = new Map([...partitions].filter(([name]) => !union.has(name)));
   const source = settings.sourceColumn;
   if (source !== undefined && (union.has(source) || added.has(source)))
     throw new ConversionError(
@@ -106,8 +110,8 @@ function joinedColumns(files: readonly SurveyedFile[], kinds: readonly SurveyedF
   const kept = selected ? new Set([...selected, ...all.filter(({ name }) => name === source)]) : all;
   return Array.from(kept, (each): JoinedColumn => {
     const column = required(each, "a column");
-    const cells = added.get(column.name);
-    return cells ? { column, typedBy: "", added: cells } : joinedColumn(column, kinds);
+    const cells = (added.get(column.name) ?? partitions.get(column.name))?.cells;
+    return { ...(added.has(column.name) ? { column, typedBy: "" } : joinedColumn(column, kinds)), cells };
   });
 }
 
@@ -117,33 +121,52 @@ function adapted({ stored, settings, rows }: Catalog, location: string, place: n
   const rules = valueRules(settings);
   // The columns of a matrix that take one type stay one node, which is read once for them all.
   const known = new Map<NodeReader, Map<string, NodeReader>>();
+  const refuser =
+    ({ column, typedBy }: JoinedColumn) =>
+    (cell: string) => {
+      const type = column.timezone ? "in UTC" : column.type;
+      const difference = `${excerpt(column.name)} is ${type} in one, which cannot hold the other's ${excerpt(cell)}`;
+      return mismatch(
+        typedBy,
+        location,
+        `${difference}; ${column.timezone ? "give every time a zone" : TYPE_REMEDIES}`,
+      );
+    };
   const refuseIn = (node: NodeReader) => (index: number) => (cell: string) => {
-    const { name } = required(stored.find((each) => each.node === node && each.index === index)?.column, "a column");
-    const { column, typedBy } = required(
-      all.find((each) => each.column.name === name),
-      "a column",
-    );
-    const difference = `${excerpt(name)} is ${column.type} in one, which cannot hold the other's ${excerpt(cell)}`;
-    return mismatch(typedBy, location, `${difference}; ${TYPE_REMEDIES}`);
+    const name = stored.find((each) => each.node === node && each.index === index)?.column.name;
+    return refuser(
+      required(
+        all.find((each) => each.column.name === name),
+        "a column",
+      ),
+    )(cell);
   };
-  return all.map(({ column, added }): StoredColumn => {
+  return all.map((joined): StoredColumn => {
+    const { column, cells } = joined;
     const { type, name } = column;
     const entry = own.get(name);
-    if (entry === undefined) return { column, node: constantNode(type, added?.cells[place], rows), index: 0 };
-    if (entry.node.type === type) return { ...entry, column };
+    if (entry === undefined)
+      return { column, node: constantNode(type, cells?.[place] ?? "", rows, refuser(joined)), index: 0 };
+    const lacksZone = column.timezone !== entry.column.timezone;
+    if (entry.node.type === type && !lacksZone) return { ...entry, column };
     const byType = known.get(entry.node) ?? new Map<string, NodeReader>();
-    const node = byType.get(type) ?? nodeAs(type, entry.node, rules, refuseIn(entry.node));
+    // Like text, times with no zone can stand beside those in UTC only where they are gaps.
+    const from: NodeReader = lacksZone ? { ...entry.node, type: "text" } : entry.node;
+    const node = byType.get(type) ?? nodeAs(type, from, rules, refuseIn(entry.node));
     known.set(entry.node, byType.set(type, node));
     return { ...entry, column, node };
   });
 }
 
-function missingColumnWarnings(columns: readonly JoinedColumn[], kinds: readonly SurveyedFile[]): string[] {
-  const lacker = (name: string): SurveyedFile | undefined => kinds.find((file) => !file.columns.has(name));
-  const names = columns.flatMap(({ column: { name }, added }) => (!added && lacker(name) ? [name] : []));
-  const example = names[0] && lacker(names[0]);
-  if (!example) return [];
-  const cause = `only some files have ${listed(names)}, so others, such as ${printable(example.location)}, have gaps there`;
+function missingColumnWarnings(columns: readonly JoinedColumn[], files: readonly SurveyedFile[]): string[] {
+  const lacking = columns.flatMap(({ column: { name }, typedBy, cells }) => {
+    const file = typedBy && files.find((each, place) => !each.columns.has(name) && cells?.[place] === undefined);
+    return file ? [{ name, file }] : [];
+  });
+  const [example] = lacking;
+  if (example === undefined) return [];
+  const names = listed(lacking.map(({ name }) => name));
+  const cause = `only some files have ${names}, so others, such as ${printable(example.file.location)}, have gaps there`;
   return [`${cause}; give --select to choose the columns`];
 }
 
@@ -168,8 +191,9 @@ export function joinFiles(
       adaptedFrom.set(catalog, columns);
       return columns;
     }
-    const mayNotFit = ({ name, type }: Column): boolean => {
-      const own = file.columns.get(name)?.type ?? type;
+    const mayNotFit = ({ name, type, timezone }: Column): boolean => {
+      const { type: own = type, timezone: ownZone } = file.columns.get(name) ?? { timezone };
+      if (ownZone !== timezone) return true;
       return isText(own) ? !isText(type) : isWideInteger(own) && isFloat(type);
     };
     if (kinds.length > 1 && joined.some(({ column }) => mayNotFit(column))) {
@@ -179,6 +203,6 @@ export function joinFiles(
     firstRow += file.rows;
     return { firstRow: firstRow - file.rows, rows: file.rows, stored };
   });
-  const warnings = settings.select ? [] : missingColumnWarnings(joined, kinds);
+  const warnings = settings.select || kinds.length === 1 ? [] : missingColumnWarnings(joined, files);
   return { columns: joined.map(({ column }) => column), parts, warnings };
 }

@@ -1,12 +1,14 @@
 import { tmpdir } from "node:os";
 import { parseSettings } from "../../core/job/check-settings.ts";
+import { isList } from "../../core/job/column-types.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
 import { required } from "../../core/job/required.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { excerpt, printable } from "../../core/job/text.ts";
-import type { ColumnValues } from "../../core/reading.ts";
+import type { ColumnValues, ListValue } from "../../core/reading.ts";
 import { Scratch } from "../scratch.ts";
+import { listGap } from "./adapters.ts";
 import type { Catalog, Column, SkippedLine, StoredColumn, TableSource } from "./catalog.ts";
 import { byNode, rowRanges } from "./file.ts";
 import { findOutputs } from "./find.ts";
@@ -55,6 +57,8 @@ export interface Table {
    * Returns one entry for each of `names`, or for each of `columns`.
    */
   read(start: number, end: number, names?: readonly string[]): ColumnValues[];
+  /** The same rows of a column of lists or vectors, each as an array. `read` gives those as JSON. */
+  readLists(start: number, end: number, name: string): ListValue[];
   /** Reads the rows in order, in batches, so that memory does not grow with the table. */
   batches(options?: BatchOptions): Generator<Batch, void>;
   close(): void;
@@ -122,6 +126,18 @@ function readersOf(label: string, columns: readonly Column[], parts: readonly Ta
         readColumns(choose(part, names), from, to),
       );
       return (names ?? columns).map((_, at) => concatenated(pieces.map((piece) => required(piece[at], "a column"))));
+    },
+    readLists(start, end, name) {
+      return [...partsWith(parts, ...clamp(start, end, rows))].flatMap(([part, from, to]) => {
+        const { node, index } = required(choose(part, [name])[0], "a column");
+        if (!isList(node.type))
+          throw new ConversionError("settings", `column ${excerpt(name)} of ${label} has no lists`);
+        // Reading checks that the cells which stand in for lists are gaps.
+        return (
+          node.lists?.(from, to) ??
+          Array.from<unknown, ListValue>(node.read(from, to, [index])[0] ?? [], () => listGap(node.type))
+        );
+      });
     },
     *batches({ start = 0, end = Infinity, names, bytes = BATCH_BYTES } = {}) {
       for (const [part, first, last] of partsWith(parts, ...clamp(start, end, rows))) {

@@ -1,8 +1,8 @@
 // Rows of one dataset or group of an output, in the form in which they are compared.
 import { isUtf8 } from "node:buffer";
-import { type ColumnType, definitionOf, isList } from "../../core/job/column-types.ts";
+import { type ColumnType, definitionOf } from "../../core/job/column-types.ts";
 import { missing, required } from "../../core/job/required.ts";
-import type { ColumnValues, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
+import type { ListValue, NodeReader, NumberCells, TextCells } from "../../core/reading.ts";
 
 /** One whole row after another, each of `width` values. */
 export interface StoredNumbers {
@@ -14,12 +14,12 @@ export interface StoredNumbers {
   readonly halves: Uint32Array | undefined;
 }
 
-export type StoredRows = TextCells | StoredNumbers | { readonly lists: ColumnValues };
+export type StoredRows = TextCells | StoredNumbers | { readonly lists: readonly ListValue[] };
 
 const WORD = 2 ** 32;
 
 export function readStored(node: NodeReader, start: number, end: number): StoredRows {
-  if (isList(node.type)) return { lists: required(node.read(start, end, [0])[0], "a column's lists") };
+  if (node.lists) return { lists: node.lists(start, end) };
   const whole = node.wholeRows?.(start, end);
   const cells = whole ? { values: whole } : required(node.cells(start, end, [0])[0], "a column's cells");
   if ("bytes" in cells) return cells;

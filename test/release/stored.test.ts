@@ -93,7 +93,10 @@ describe.each(RELEASES)("what release $version stored", ({ folder }) => {
       );
       expectSameReport(JSON.parse(JSON.stringify(again).replaceAll(`${cwd}/`, "")), report);
       const table = await tableIn(CHECKOUT, output);
-      expect(table.values).toEqual(values);
+      // A new output gives a NUL back where an old one has its symbol.
+      const withSymbols = (columns) =>
+        columns.map((cells) => cells.map((cell) => cell?.replaceAll?.("\0", "␀") ?? cell));
+      expect(withSymbols(table.values)).toEqual(withSymbols(values));
       expect(table.description.columns).toMatchObject(description.columns);
     },
   );

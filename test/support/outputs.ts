@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { Command } from "commander";
 import { afterAll } from "vitest";
 import { addSettingFlags } from "../../cli/flags.ts";
+import { isList } from "../../core/job/column-types.ts";
 import { convert } from "../../library/convert/convert.ts";
 import { openTable } from "../../library/reader/table.ts";
 import { type Outcome, runProgram } from "./program.ts";
@@ -47,7 +48,12 @@ export async function cellsOf(path: string): Promise<Cells> {
   const table = await openTable(path);
   try {
     const values = table.read(0, table.rows);
-    return Object.fromEntries(table.columns.map(({ name }, at) => [name, [...(values[at] ?? [])]]));
+    return Object.fromEntries(
+      table.columns.map(({ name, type }, at) => [
+        name,
+        isList(type) ? table.readLists(0, table.rows, name) : [...(values[at] ?? [])],
+      ]),
+    );
   } finally {
     table.close();
   }

@@ -1,5 +1,5 @@
 // What lists and vectors share: their elements in a row group, and their cells as a reader gives them.
-import { adjacentCells } from "../../hdf5/read/cells.ts";
+import { adjacentCells, type TextCells } from "../../hdf5/read/cells.ts";
 import { rowBatches } from "../../hdf5/read/row-batches.ts";
 import type { ListValue } from "../../hdf5/read/values.ts";
 import { type ColumnType, definitionOf } from "../../job/column-types.ts";
@@ -9,7 +9,7 @@ import { padded } from "../../kernel/row-groups.ts";
 import type { NodeReader } from "../encoding.ts";
 import { type ChunkMemory, type Copy, type RowGroup, startOf } from "./copying.ts";
 import { converter } from "./numbers.ts";
-import { SLAB_BYTES } from "./reading.ts";
+import { SLAB_BYTES, textReader } from "./reading.ts";
 
 /** How many of a group's elements belong to its rows before `row`. */
 export function elementsBefore(group: RowGroup, column: number, row: number): number {
@@ -32,7 +32,7 @@ export function numberCopier(type: ColumnType, column: number, memory: ChunkMemo
 }
 
 /** A list as JSON, with `NaN` and `Infinity` as Python writes them. A gap is the empty text. */
-export function listText(list: ListValue): string {
+function listText(list: ListValue): string {
   if (list === null || Array.isArray(list)) return list ? JSON.stringify(list) : "";
   const text = list.join();
   const hasNegativeZero =
@@ -40,7 +40,7 @@ export function listText(list: ListValue): string {
   return `[${hasNegativeZero ? Array.from(list, (each) => (Object.is(each, -0) ? "-0" : each)).join() : text}]`;
 }
 
-/** Builds the reader of a node that holds lists. As cells, they are text. */
+/** Builds the reader of a node that holds lists. As cells and as values, they are text. */
 export function listReader(
   facts: Omit<NodeReader, "columns" | "cells" | "read">,
   listsOf: (start: number, end: number) => ListValue[],
@@ -48,19 +48,14 @@ export function listReader(
   function lists(start: number, end: number): ListValue[] {
     return [...rowBatches(start, end, SLAB_BYTES, facts.cellBytes, [facts])].flatMap((range) => listsOf(...range));
   }
-  function cells(start: number, end: number) {
-    const texts = lists(start, end).map((list) => Buffer.from(listText(list)));
+  function cells(start: number, end: number): TextCells {
+    const texts = listsOf(start, end).map((list) => Buffer.from(listText(list)));
     return adjacentCells(
       Buffer.concat(texts),
       texts.map(({ length }) => length),
     );
   }
-  return {
-    columns: 1,
-    cells: (start, end, columns) => columns.map(() => cells(start, end)),
-    read: (start, end, columns) => columns.map(() => lists(start, end)),
-    ...facts,
-  };
+  return { ...textReader(facts, cells), lists };
 }
 
 /** About the most that a number takes as text, which is what a batch must have room for. */

@@ -4,7 +4,7 @@ import { CLOSING_ZERO, CODE_LIKE, OTHER_FORM, ROUNDED } from "../../input/cells/
 import type { ColumnFacts, Example } from "../../input/cells/facts.ts";
 import { exampleOf } from "../../input/cells/facts.ts";
 import { isTooWide, typeOf } from "../../input/cells/inference.ts";
-import { COMMA } from "../../input/cells/traits.ts";
+import { COMMA, POINT, POINT_OR_GROUP } from "../../input/cells/traits.ts";
 import type { Advice } from "../../job/advice.ts";
 import { act, give, worded } from "../../job/advice.ts";
 import type { DiagnosticCode } from "../../job/codes.ts";
@@ -35,6 +35,9 @@ export function markFindings(columns: readonly JudgedColumn[]): Finding[] {
   const [texts, others] = [columns.filter(({ type }) => isText(type)), columns.filter(({ type }) => !isText(type))];
   const doubting = (wanted: Doubt, among: readonly JudgedColumn[]) => among.filter(({ doubt }) => doubt === wanted);
   const [lists, grouped] = [doubting("lists", texts), doubting("grouping", texts)];
+  const mixed = grouped.filter(
+    ({ facts }) => facts.traits & COMMA && facts.traits & POINT && !(facts.traits & POINT_OR_GROUP),
+  );
   const tooWide = texts.filter(({ facts, doubt }) => doubt === undefined && isTooWide(facts.traits));
   return [
     ...aboutColumns(
@@ -53,7 +56,7 @@ export function markFindings(columns: readonly JudgedColumn[]): Finding[] {
       "doubtful-grouping",
       grouped,
       (names) => `${names} stayed text, since a point, comma or space in the numbers may group thousands`,
-      WHICH_MARK,
+      [...WHICH_MARK, mixed.length > 0 && give`${typeForAll(mixed, "float64")} if both are decimal marks`],
     ),
     ...aboutColumns(
       "possible-grouping",
@@ -104,7 +107,9 @@ const LOSSES: Readonly<Record<Loss["kind"], readonly [code: DiagnosticCode, what
   integer: ["integer-rounded", "became another integer"],
 };
 
-function adviceOnMatrix({ column }: JudgedColumn<ColumnFacts>, settings: Settings): Advice[] {
+function adviceOnDigits({ column }: JudgedColumn<ColumnFacts>, settings: Settings): Advice[] {
+  if (column.matrix === undefined)
+    return [give`${typeSetting(column, "text")} to keep them`, give`${typeSetting(column, "float64")} to confirm`];
   const confirm = worded("--matrix with :float64", ...retyped(column, "float64", settings));
   return [act`leave the column out of --matrix`, act`end ${confirm} to confirm`];
 }
@@ -126,7 +131,7 @@ export function lossWarnings(columns: readonly JudgedColumn<ColumnFacts>[], sett
     return losses.map(({ kind, detail }) => {
       const [[code, what], cell] = [LOSSES[kind], exampleOf(facts, detail)];
       const text = `is stored as ${type}, in which ${showExample(cell)} ${what}`;
-      const advice = (kind === "digits" ? adviceOnMatrix : adviceOnRequestedType)(judged, settings);
+      const advice = (kind === "digits" ? adviceOnDigits : adviceOnRequestedType)(judged, settings);
       return [kind, aboutColumn(code, column, text, advice, cell)] as const;
     });
   });

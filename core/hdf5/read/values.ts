@@ -7,8 +7,9 @@ import { type Datatype, TYPE_CLASS } from "./datatype.ts";
 /**
  * Consecutive cells of one column. 64-bit integers are bigints, and `float16` is widened, exactly, to a Float32Array.
  * A nullable type gives a plain array with NaN for each gap. A time gives ISO 8601 strings, with an empty one for a gap.
+ * Lists and vectors are JSON in the same way.
  */
-export type ColumnValues = string[] | boolean[] | NumberArray | (number | bigint | boolean)[] | ListValue[];
+export type ColumnValues = string[] | boolean[] | NumberArray | (number | bigint | boolean)[];
 
 /** A cell of a list or a vector. A list's gap is null. */
 export type ListValue = NumberArray | string[] | null;

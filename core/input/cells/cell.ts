@@ -27,6 +27,8 @@ export interface ValueRules {
   /** The values of the tokens that are numbers, so that `-9999` also matches `-9999.0`. */
   readonly nullValues: readonly CellValue[];
   readonly decimal: "." | "," | undefined;
+  /** Whether only a cell that has both marks may have groups. */
+  readonly forbidsGroups?: boolean | undefined;
   readonly dateOrder?: DateOrder | undefined;
   readonly century?: number | undefined;
   readonly epoch?: Settings["epoch"];
@@ -41,6 +43,7 @@ export function valueRules({ nulls = [], decimal, dateOrder, century, epoch, sch
     nulls: new Set(["", ...USUAL_NULLS, ...tokens]),
     nullValues: tokens.map((token) => readCell(token, withoutNulls)).filter(isNumber),
     decimal,
+    forbidsGroups: schema && heldSchema(schema).forbidsGroups,
     dateOrder,
     century,
     epoch,
@@ -126,9 +129,13 @@ function readPlain(text: string, { decimal }: ValueRules, isRequested: boolean):
   return couldGroup || whole === "" || places === "" ? undefined : fraction(COMMA);
 }
 
-function readGrouped(text: string, { decimal }: ValueRules, isRequested: boolean): CellValue | undefined {
+function readGrouped(
+  text: string,
+  { decimal, forbidsGroups }: ValueRules,
+  isRequested: boolean,
+): CellValue | undefined {
   const [match, first = "", groups = "", separator, mark, places] = IN_GROUPS.exec(text) ?? [];
-  if (match === undefined) return undefined;
+  if (match === undefined || (forbidsGroups && separator === "." && mark === undefined)) return undefined;
   if (decimal !== undefined && (separator === decimal || (mark ?? decimal) !== decimal)) return undefined;
   const whole = first + groups.replace(/\D/g, "");
   const value =

@@ -126,6 +126,7 @@ export const COLUMN_FINEST_UNIT = 88; // u32
 export const COLUMN_NON_TIME_TOKEN = 92; // u32, the same for the filled cells that are no times
 export const COLUMN_OPTIONS = 96; // u8, written by the driver
 export const COLUMN_ELEMENT_BYTES = 97; // u8, written by the driver: of a list's number in a row group
+export const COLUMN_KEEPS_DIGITS = 98; // u8, written by the driver: whether digits that float64 loses are looked for
 export const COLUMN_NULL_TOKENS = 100; // u32, written by the driver: the offset of a list, or 0
 export const COLUMN_ALLOWED = 104; // u32, likewise
 export const COLUMN_VECTOR_LENGTH = 108; // u32, written by the driver: 0 for a list of any length

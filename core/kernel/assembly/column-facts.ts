@@ -18,15 +18,13 @@ import {
 } from "../../input/cells/spellings";
 import { TEXT } from "../../input/cells/traits";
 import {
-  ANY,
   COLUMN_DETAILS,
+  COLUMN_KEEPS_DIGITS,
   COLUMN_MAX_INTEGER,
   COLUMN_NEGATED_MIN,
   COLUMN_NON_TIME_TOKEN,
-  COLUMN_REQUESTED_TYPE,
   COLUMN_SPELLINGS,
   COLUMN_TRAITS,
-  MUST_BE_NUMBER,
   SPELLINGS_SHIFT,
 } from "./codes";
 import { noteExample } from "./host";
@@ -93,9 +91,7 @@ export function addCell(column: usize, index: u32, row: u32, word: u32, details:
  * enough for a warning, and once the column is text.
  */
 export function checksDigits(column: usize): bool {
-  const requestedType = <i32>load<u8>(column, COLUMN_REQUESTED_TYPE);
-  const mayBeFloat64 = requestedType === ANY || requestedType === MUST_BE_NUMBER;
-  return mayBeFloat64 && !((detailsOf(column) & ROUNDED) | (traitsOf(column) & TEXT));
+  return load<u8>(column, COLUMN_KEEPS_DIGITS) !== 0 && !((detailsOf(column) & ROUNDED) | (traitsOf(column) & TEXT));
 }
 
 export function keepMax(column: usize, field: usize, value: u32): void {

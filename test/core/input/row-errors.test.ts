@@ -94,7 +94,7 @@ describe("a second table of another width", () => {
 
 describe("a cell that does not fit its type", () => {
   const remedies: [cell: string, remedy: string, settings: Settings][] = [
-    ["X", "this column the type text", { types: { x: "text" } }],
+    ["X", "the type text in place of int8", { types: { x: "text" } }],
     ["300", "the type int64 in place of int8", { types: { x: "int64" } }],
     ["NA", "the type float64 in place of int8", { types: { x: "float64" } }],
     [".", "--null='.' and the type float64", { types: { x: "float64" }, nulls: ["."] }],

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { COLUMN_TYPES } from "../../../core/job/column-types.ts";
+import { ALL_TYPES } from "../../../core/job/column-types.ts";
 import { convert } from "../../../library/convert/convert.ts";
 import { numbered, PARTS, reader } from "./reading.ts";
 
@@ -45,7 +45,7 @@ test.each([
   [{ types: { weight: "flaot32" } }, "did you mean float32?"],
   [{ types: { weight: "Int8" } }, "did you mean int8?"],
   [{ types: { part: "string" } }, "did you mean text?"],
-  [{ types: { part: "picture" } }, `no type “picture”; the types are ${COLUMN_TYPES.join(", ")}`],
+  [{ types: { part: "picture" } }, `no type “picture”; the types are ${ALL_TYPES}`],
   [{ types: { int8: "id" } }, "“id=int8”"],
   [{ matrix: ["x=1,3:double"] }, "did you mean float64?"],
 ])("the mistyped %j gets its own message", async (settings, message) => {

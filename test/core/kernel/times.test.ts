@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Random } from "../../../bench/shapes/random.ts";
-import { readTime } from "../../../core/input/cells/time.ts";
+import { readTime, readTimestamp } from "../../../core/input/cells/time.ts";
 import { cellsOf, workshop } from "../../support/outputs.ts";
 
 const shop = workshop();
@@ -35,9 +35,10 @@ test.each([
       for (let changes = random.below(3); changes > 0; changes--) text = mangled(random, text);
       return text;
     }).filter((cell) => {
-      // A column cannot mix zones, nor hold nanoseconds in every year.
+      // A column cannot mix zones, nor hold nanoseconds in every year. Counts since 1970 have a test of their own.
       const time = readTime(cell, order);
-      return time === undefined || (time.hasZone === (order === "dmy") && time.nanoseconds % 1000 === 0);
+      if (time === undefined) return readTimestamp(cell, order, {}) === undefined;
+      return time.hasZone === (order === "dmy") && time.nanoseconds % 1000 === 0;
     });
     const text = `row\tv\n${cells.map((cell, row) => `${row}\t${cell}\n`).join("")}`;
     const { row, v } = await cellsOf(

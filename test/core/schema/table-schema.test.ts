@@ -115,6 +115,23 @@ test.each([
   await expect(held(text, { fields: FIELDS, fieldsMatch })).rejects.toThrow(message);
 });
 
+test("a decimal comma does not make points group thousands", async () => {
+  const fields = [FIELDS[0], { ...FIELDS[1], decimalChar: "," }];
+  await expect(held("id;price\n1;2.500\n", { fields })).rejects.toThrow("“2.500” in column “price” does not fit");
+  expect((await held("id;price\n1;2.500,5\n", { fields })).cells.price).toEqual([2500.5]);
+});
+
+test("a number that loses digits gets a warning, until its type is given", async () => {
+  const text = "id\tprice\tcode\n1\t1700000000.123456789\ta\n";
+  expect((await held(text, { fields: FIELDS })).codes).toEqual(["digits-lost"]);
+  expect((await held(text, { fields: FIELDS }, { types: { price: "float64" } })).codes).toEqual([]);
+});
+
+test("a first row of text that names no field gets a warning", async () => {
+  const { codes } = await held("town,who\nRome,Ann\n", { fields: [{ name: "name" }, { name: "city" }] });
+  expect(codes).toEqual(["doubtful-header"]);
+});
+
 test("a required field must be there", async () => {
   const fields = [...FIELDS, { name: "tax", constraints: { required: true } }];
   await expect(held("id\tprice\tcode\n1\t2\ta\n", { fields })).rejects.toThrow("lacks the column “tax”");
@@ -131,6 +148,10 @@ test.each([
   [{ fields: [...FIELDS, FIELDS[0]] }, /two fields named “id”/],
   [{ fields: [{ name: "n", tsv2h5: { kind: "int8" } }] }, /field “n”: tsv2h5 may hold only type and dateOrder/],
   [{ fields: [{ name: "n", description: "x".repeat(5e6) }] }, /over 4 MiB/],
+  [{ fields: [{ name: "d", type: "date", format: "%Y-%d-%m" }] }, /field “d” has the format “%Y-%d-%m”/],
+  [{ fields: [{ name: "d", type: "date", format: "%y/%m/%d" }] }, /field “d” has the format/],
+  [{ fields: [{ name: "e", type: "string", format: "email" }] }, /field “e” has the format “email”/],
+  [{ name: "a", schema: { fields: FIELDS } }, /give only its property schema/],
   [{ columns: [] }, /must be an object with a list of fields/],
   ["schema.json", /must be the schema itself/],
 ])("a mistake in a schema is named (%#)", (schema, message) => {

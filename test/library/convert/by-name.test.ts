@@ -49,6 +49,15 @@ describe("columns", () => {
     ]);
   });
 
+  test("are not named by position where two headers have them in different places", async () => {
+    const files = { "a.csv": "id,lat,lon\n1,1.5,2.5\n", "b.csv": "ID,LON,LAT\n2,20.5,10.5\n" };
+    await expect(merged(files)).rejects.toThrow(/^(?!.*--columns).*cannot be merged/);
+    await expect(merged(files, { columns: ["id", "lat", "lon"] })).rejects.toThrow("--columns would call column 2");
+    await expect(merged(files, { columns: ["n", "y", "x"] })).rejects.toThrow(
+      /“LON” is column 3 of .*a.csv, but column 2/,
+    );
+  });
+
   test("of a part with only a header change nothing", async () => {
     const { cells, codes } = await merged({ "a.tsv": "city\tid\tother\n", "b.tsv": FIRST });
     expect(cells).toEqual({ id: [1n, 2n], price: [10n, 20n], city: ["Oslo", "Rome"] });
@@ -62,6 +71,13 @@ describe("a guess that one part supports", () => {
     expect((await merged(files, { compact: true })).cells.day).toEqual(["25/01/2024", "03/02/2024", "01/02/2024"]);
     const { cells } = await merged(files, { compact: true, dateOrder: "dmy" });
     expect(cells.day).toEqual(["2024-01-25", "2024-02-03", "2024-02-01"]);
+  });
+
+  test("about day and month is never advised for a part that shows the other order", async () => {
+    const files = { "a.tsv": "day\tn\n25/01/2024\t1\n03/02/2024\t2\n", "b.tsv": "day\tn\n01/14/2024\t3\n" };
+    await expect(merged(files, { types: { day: "date" } })).rejects.toThrow(
+      /^(?!.*--date-order).*convert the parts apart/,
+    );
   });
 
   test("about escapes leaves another's backslashes", async () => {
@@ -93,6 +109,10 @@ describe("partitions", () => {
     expect(Object.keys((await merged(files, { partitions: false })).cells)).toEqual(["id", "price"]);
     const { cells } = await merged(files, { select: ["year", "id"], types: { year: "text" }, compact: true });
     expect(cells).toEqual({ year: ["2023", "2024", "2024"], id: [1, 3, 2] });
+  });
+
+  test("are judged all together, so that 3.1 and 3.10 stay apart", async () => {
+    expect((await merged({ "v=3.1/p.tsv": part(1), "v=3.10/p.tsv": part(2) })).cells.v).toEqual(["3.1", "3.10"]);
   });
 
   test("yield to a column of their name", async () => {

@@ -74,6 +74,29 @@ test.each([
   expect(await described(out)).toMatchObject({ types: { key: type }, cells: { key: cells } });
 });
 
+test("a folder fills its column in the files that lack it", async () => {
+  const { out } = await outputs({ "day=1/a.h5": "id\tx\tday\n1\t2\t1\n", "day=2/a.h5": "id\tx\n2\t3\n" });
+  expect(await described(out)).toMatchObject({ cells: { day: [1n, 2n] }, warnings: [] });
+});
+
+test.each(["store,sku", "region,2023,2024", "customer"])(
+  "a day with only the header %s has no rows",
+  async (header) => {
+    expect(Object.values(await cellsOf(await shop.convert(`${header}\n`)))).toEqual(header.split(",").map(() => []));
+  },
+);
+
+test("times with no zone join those in UTC only as gaps", async () => {
+  const day = (cell) => [`id\tat\n1\t${cell}\n`, "--type", "at=timestamp"];
+  const { at } = await outputs({
+    "1.h5": day("2024-01-01T10:00:00Z"),
+    "2.h5": day(""),
+    "3.h5": day("2024-01-01T10:00:00"),
+  });
+  expect((await cellsOf([at("out/1.h5"), at("out/2.h5")])).at).toEqual(["2024-01-01T10:00:00Z", ""]);
+  await expect(openTable(at("out"))).rejects.toThrow(/“at” is in UTC in one.*give every time a zone/);
+});
+
 describe("types", () => {
   test.each([
     ["int8", "uint8", "int16"],

@@ -4,7 +4,7 @@ import { isNumber, readCell, readCellAs, valueRules } from "../../../core/input/
 import { ROUNDED } from "../../../core/input/cells/details.ts";
 import { FactGatherer } from "../../../core/input/cells/facts.ts";
 import { COMMA, INTEGER } from "../../../core/input/cells/traits.ts";
-import { COLUMN_TYPES } from "../../../core/job/column-types.ts";
+import { SCALAR_TYPES } from "../../../core/job/column-types.ts";
 import { PlainNumber } from "../../../library/verify/plain-number.ts";
 
 const sampling = {
@@ -66,7 +66,7 @@ test.each([{}, { decimal: "." }, { decimal: "," }, { nulls: ["-9", "0.1", "1e3"]
         (!number.isInteger || BigInt(number.float) + BigInt(number.excess) === value.integer) &&
         (value.details === 0 || (value.details === ROUNDED && !number.keepsDigits)) &&
         factsBySpelling.get(number.spelling) === facts &&
-        [...COLUMN_TYPES, "number"].every(
+        [...SCALAR_TYPES, "number"].every(
           (requestedType) => !number.fits(requestedType) || readCellAs(text, requestedType, rules),
         );
       if (!isRight) wrong.push(text);

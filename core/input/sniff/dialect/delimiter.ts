@@ -147,6 +147,24 @@ function oneColumn(written: readonly string[]): DelimiterChoice {
     : unsplit(act`give ${{ delimiter: "space" }} if spaces separate cells`);
 }
 
+/** GloVe's and word2vec's text: a word and its numbers on each line, perhaps under a line that counts both. */
+function adviceForWordVectors(lines: readonly string[]): Advice | undefined {
+  const hasCountLine = /^\d+ \d+ ?$/.test(lines[0] ?? "");
+  const rows = lines.slice(hasCountLine ? 1 : 0, 20).map((line) => line.trimEnd().split(" "));
+  const isVector = ([, ...numbers]: string[]): boolean =>
+    numbers.length > 2 &&
+    numbers.length + 1 === rows[0]?.length &&
+    numbers.every((each) => /^-?\d+\.\d+(e-?\d+)?$|^-?\d+(e-\d+)?$/i.test(each));
+  if (
+    rows.length < 2 ||
+    !rows.every(isVector) ||
+    !rows[0]?.at(-1)?.includes(".") ||
+    rows.every(([word = ""]) => couldBeNumber(word))
+  )
+    return undefined;
+  return give`${{ delimiter: "whitespace", ...(hasCountLine && { skipLines: 1 }), quotes: "none", header: false }} if these are word vectors`;
+}
+
 function closeCall(delimiter: string, other: string): DelimiterChoice {
   const chosen = delimiterSetting(delimiter);
   const name = /^[a-z]+$/.test(chosen.delimiter) ? `${chosen.delimiter}s` : `'${chosen.delimiter}'`;
@@ -222,6 +240,9 @@ export function sniffDelimiter(head: Head, syntax: Omit<Syntax, "delimiter">, fi
     const rival = RIVALS_OF_TAB.find((each) => start.includes(each) && candidate(each).evenness === 1);
     return rival === undefined ? TAB : closeCall("\t", rival);
   }
+  const lines = firstLines(head, syntax.newline);
+  const forVectors = adviceForWordVectors(lines);
+  if (forVectors) return unsplit(forVectors);
   const [best = tab, second = tab] = [";", "|", ","].map(candidate).sort(byEvenness);
   const controls = controlsIn(head)
     .map(candidate)
@@ -233,7 +254,6 @@ export function sniffDelimiter(head: Head, syntax: Omit<Syntax, "delimiter">, fi
     return { delimiter: control.delimiter };
   if (prefersTab(tab, best)) return TAB;
 
-  const lines = firstLines(head, syntax.newline);
   const usual = chooseUsual(best, second, lines, fileName);
   // Marks inside a quoted cell separate nothing.
   const bare = lines.map((line) => line.replace(/"[^"]*"/g, "x"));

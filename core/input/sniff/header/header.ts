@@ -157,7 +157,7 @@ export function judgeHeader(
   if (rules.names && repeatsNames(cells, rules.names)) return HEADER;
   const verdict = judgeByRows(cells, body, rules, isMarked);
   if (rules.names === undefined || verdict.isSure) return verdict;
-  return countKnown(cells, rules.names) === 0 ? DATA : closeCall(true);
+  return closeCall(countKnown(cells, rules.names) > 0);
 }
 
 function judgeByRows(
@@ -177,9 +177,17 @@ function judgeByRows(
   const numbers = voting(row, "value over values").length;
   const typedNames = new Set(voting(row, "name over values").map(({ cell }) => cell)).size;
   if (typedNames >= ENOUGH_NAMES * (1 + numbers)) return HEADER;
+  const names = row.map(({ cell }) => cell);
+  const isAlone = body.length === 0 && !isMarked;
+  // A day with no rows may have a header such as `store,sku` or `region,2023,2024`.
+  const isPlainName = (name: string, at: number): boolean =>
+    /^[a-z]{2,}$/.test(name) || (at > 0 && /^(19|20)\d\d$/.test(name));
+  if (isAlone && areDistinct(names) && names.every(isPlainName) && voting(row, "data").length === 0)
+    return closeCall(true);
   if (numbers > 0) return judgeWithNumbers(row, isMarked);
-  if (body.length === 0 && !isMarked) {
-    const names = row.map(({ cell }) => cell);
+  const asked = row.filter(({ cell, below }) => / .*\?$/.test(cell) && !below.some((each) => each.endsWith("?")));
+  if (asked.length > 1 && row.length > 2 && others.length > 1) return HEADER;
+  if (isAlone) {
     const hasName = names.some((name) => usesNamingWord(name) || isIdentifier(name));
     const looksNamed =
       row.length > 1 ? areDistinct(names) && (hasName || row.length > 2) : usesNamingWord(names.join());
