@@ -12,6 +12,7 @@ import * as status from "./commands/status.ts";
 import * as submit from "./commands/submit.ts";
 import * as verify from "./commands/verify.ts";
 import { EXIT, exitStatusOf, say } from "./messages.ts";
+import { needsRestart, restart } from "./restart.ts";
 import { handleWriteErrors } from "./standard-output.ts";
 
 const HELP = `
@@ -35,10 +36,12 @@ const program = new Command("tsv2h5")
 for (const command of [convert, schema, inspect, head, exporting, verify, replay, status, submit])
   command.register(program);
 
-program.parseAsync().catch((error) => {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.wrongUsage;
-  else {
-    say(`error: ${describeError(error)}`);
-    process.exitCode = exitStatusOf(error);
-  }
-});
+if (needsRestart()) restart();
+else
+  program.parseAsync().catch((error) => {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.wrongUsage;
+    else {
+      say(`error: ${describeError(error)}`);
+      process.exitCode = exitStatusOf(error);
+    }
+  });

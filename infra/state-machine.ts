@@ -25,12 +25,19 @@ const FAULTS = [
   ...["Lambda.ServiceException", "Lambda.AWSLambdaException", "Lambda.SdkClientException"],
   "Lambda.ClientExecutionTimeoutException",
 ];
+/** A function in a VPC goes inactive after 14 idle days. Its next call fails, and wakes it within a few minutes. */
+const NOT_READY = [
+  ...["Lambda.ResourceNotReadyException", "Lambda.ResourceConflictException"],
+  ...["Lambda.ENINotReadyException", "Lambda.CodeArtifactUserPendingException"],
+];
 const CRASHES = ["Sandbox.Timedout", "Lambda.Unknown", "Runtime.ExitError", "Runtime.OutOfMemory", sfn.Errors.TIMEOUT];
 
 const RETRIES: readonly sfn.RetryProps[] = [
   // A throttled call never ran and costs no Lambda time. A concurrency quota of ten throttles most of a fan-out.
   { errors: THROTTLES, maxAttempts: 100 },
   { errors: FAULTS, maxAttempts: 6 },
+  // These waits add up to seven minutes. With jitter they could end too soon.
+  { errors: NOT_READY, maxAttempts: 11, jitterStrategy: sfn.JitterType.NONE },
   // A function that ran out of time or memory will most likely do so again, and at full price.
   { errors: CRASHES, maxAttempts: 2 },
 ];
@@ -39,7 +46,9 @@ const RETRIES: readonly sfn.RetryProps[] = [
  * Fewer retries for an inline Map. Its tasks share the execution's history of 25,000 events, which `RETRIES` could
  * fill.
  */
-const INLINE_RETRIES: readonly sfn.RetryProps[] = [{ errors: [...THROTTLES, ...FAULTS, ...CRASHES], maxAttempts: 2 }];
+const INLINE_RETRIES: readonly sfn.RetryProps[] = [
+  { errors: [...THROTTLES, ...FAULTS, ...NOT_READY, ...CRASHES], maxAttempts: 2 },
+];
 
 /**
  * Lets a state machine stop its Distributed Maps' child executions, which are named `<state machine>/<label>:<id>`.
@@ -153,7 +162,7 @@ function fanOut(scope: Construct, step: "shard" | "place", fn: IFunction, { conc
   }).itemProcessor(invocation(scope, `inline ${step}`, fn, dropResult, INLINE_RETRIES));
 
   // The Distributed Map has room for every retry. A task that has already succeeded finds its result and returns.
-  inline.addCatch(distributed, { errors: [...THROTTLES, ...FAULTS], resultPath });
+  inline.addCatch(distributed, { errors: [...THROTTLES, ...FAULTS, ...NOT_READY], resultPath });
   for (const state of [single, inline, distributed]) state.addCatch(fail, ANY_ERROR).next(after);
 
   const hasMoreThan = (count: number) => sfn.Condition.isPresent(`$.tasks[${count}]`);

@@ -5,10 +5,10 @@ import { definitionOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import { bytesPerRow } from "../kernel/row-groups.ts";
-import type { DatasetWriter, Encoding, NodeReader, StoredObject, UnchunkedDataset } from "./encoding.ts";
+import type { DatasetWriter, Encoding, NodeReader, StoredObject } from "./encoding.ts";
 import { firstColumnOf } from "./encoding.ts";
 import { startOf } from "./support/copying.ts";
-import { datasetAt, encodingAttributes } from "./support/nodes.ts";
+import { datasetAt } from "./support/nodes.ts";
 import { converter } from "./support/numbers.ts";
 import { datasetOf, isDatasetOf, numberReader, sizeAlong, storedSizeOf, valueTypeOf } from "./support/reading.ts";
 
@@ -23,22 +23,6 @@ const values: DatasetWriter = {
     return (group, from, count, at) => convert(group, startOf(group, column) / size + from, count, at);
   },
 };
-
-const rowNumbers: DatasetWriter = {
-  chunkBytes: 64 * KiB,
-  needsOnlyRowNumber: false,
-  copier:
-    (_, memory) =>
-    ({ rowsBefore }, from, count, at) => {
-      for (let row = 0; row < count; row++) memory.writeInt64(rowsBefore + from + row, at + 8 * row);
-    },
-};
-
-/** A dataset of the row numbers 0, 1, 2, …, which comes from no column. */
-export function rowNumbersAt(path: string, rows: number, deflate: number): UnchunkedDataset {
-  const feed = { encoding: "array", writer: "rowNumbers", columns: [] } as const;
-  return { path, attributes: encodingAttributes("array"), type: "int64", elementBytes: 8, rows, deflate, feed };
-}
 
 function open(object: StoredObject): NodeReader {
   const [{ elements }, type] = [datasetOf(object), valueTypeOf(object)];
@@ -62,7 +46,7 @@ export const array: Encoding = {
   formatVersion: 1,
   skeletonBytes: 520,
   nodes: (placement) => [datasetAt(placement, placement.columns[0].type, "array", "values")],
-  writers: { values, rowNumbers },
+  writers: { values },
   recognizes: (object) => isDatasetOf(object, "values", 1),
   open,
 };

@@ -144,7 +144,7 @@ export const categorical: Encoding = {
     const { categories: { width, bytes } = NO_CATEGORIES, hasGaps } = placement.columns[0].parameters ?? {};
     const count = bytes.length / width - (hasGaps ? 1 : 0);
     return [
-      { path: placement.path, attributes: { ...placement.attributes, ordered: 0 } },
+      { path: placement.path, attributes: { ...placement.attributes, ordered: false } },
       { ...datasetIn(placement, codeTypeFor(count), "categorical", "codes"), ...(hasGaps && { formatVersion: 3 }) },
       {
         ...datasetIn(placement, "text", "categorical", "categories"),

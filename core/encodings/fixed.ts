@@ -3,9 +3,16 @@ import { paddedCells } from "../hdf5/read/cells.ts";
 import { KiB } from "../job/limits.ts";
 import { missing } from "../job/required.ts";
 import { AS_BYTES } from "../kernel/assembly/codes.ts";
-import { type DatasetWriter, type Encoding, firstColumnOf, type NodeReader, type StoredObject } from "./encoding.ts";
+import {
+  type DatasetWriter,
+  type Encoding,
+  firstColumnOf,
+  type NodeReader,
+  type StoredObject,
+  type UnchunkedDataset,
+} from "./encoding.ts";
 import { textBefore, textStartOf } from "./support/copying.ts";
-import { datasetAt } from "./support/nodes.ts";
+import { datasetAt, encodingAttributes } from "./support/nodes.ts";
 import { datasetOf, isDatasetOf, STRING_BYTES, sizeAlong, storedSizeOf, textReader } from "./support/reading.ts";
 
 /** Below this many bytes, a loop beats a call to memcpy. */
@@ -38,6 +45,24 @@ const cells: DatasetWriter = {
   },
 };
 
+const rowNumbers: DatasetWriter = {
+  chunkBytes: 64 * KiB,
+  needsOnlyRowNumber: false,
+  copier:
+    ({ elementBytes: width }, { bytes }) =>
+    ({ rowsBefore }, from, count, at) => {
+      bytes.fill(0, at, at + count * width);
+      for (let row = 0; row < count; row++) bytes.write(String(rowsBefore + from + row), at + row * width, "latin1");
+    },
+};
+
+/** A dataset of the row numbers 0, 1, 2, … as text, which comes from no column. */
+export function rowNumbersAt(path: string, rows: number, deflate: number): UnchunkedDataset {
+  const feed = { encoding: "fixed", writer: "rowNumbers", columns: [] } as const;
+  const attributes = encodingAttributes("string-array");
+  return { path, attributes, type: "text", isFixedWidth: true, elementBytes: String(rows).length, rows, deflate, feed };
+}
+
 function open(object: StoredObject): NodeReader {
   const { datatype, elements } = datasetOf(object);
   const width = datatype.size;
@@ -66,7 +91,7 @@ export const fixed: Encoding = {
       elementBytes: Math.max(1, placement.columns[0].longest),
     },
   ],
-  writers: { cells },
+  writers: { cells, rowNumbers },
   recognizes: (object) => isDatasetOf(object, "text", 1) && !datasetOf(object).datatype.isVariableLength,
   open,
 };

@@ -89,12 +89,13 @@ export const time: Encoding = {
   nodes(placement) {
     const [{ type, parameters }] = placement.columns;
     // A proposed schema has no unit yet.
-    const { unit = "days", isUtc } = parameters ?? {};
+    const { unit = "days", isUtc, hasGaps } = parameters ?? {};
     const attributes = {
       ...placement.attributes,
       time_type: type,
       units: unit + EPOCH,
       calendar: "proleptic_gregorian",
+      ...(hasGaps && { _FillValue: Number(GAP) }),
       ...(isUtc && { timezone: "UTC" }),
     };
     return [datasetAt({ ...placement, attributes }, "int64", "time", "counts")];

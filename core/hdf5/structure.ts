@@ -5,7 +5,12 @@ import type { ColumnType } from "../job/column-types.ts";
 export type Attributes = Readonly<
   Record<
     string,
-    string | number | readonly string[] | { readonly int32: readonly number[] } | { readonly int64: readonly number[] }
+    | string
+    | number
+    | boolean
+    | readonly string[]
+    | { readonly int32: readonly number[] }
+    | { readonly int64: readonly number[] }
   >
 >;
 

@@ -39,7 +39,7 @@ export interface TypeParameters {
   readonly isUtc?: boolean;
   /** For a category. */
   readonly categories?: Categories;
-  /** For a list: whether it has gaps. For text or a category: whether it has empty cells that count as missing. */
+  /** For a list or a time: whether it has gaps. For text or a category: whether it has empty cells that count as missing. */
   readonly hasGaps?: boolean;
 }
 

@@ -81,6 +81,7 @@ export function timeParameters(column: Column, facts: TableColumnFacts, { schema
   if (conflict === undefined)
     return {
       unit: required(TIME_UNITS[Math.max(least, facts.finestUnit)], "a unit of time"),
+      ...(facts.gaps > 0 && { hasGaps: true }),
       isUtc: hasAll(facts, detail.WITH_ZONE),
     };
   const line = facts.examples.findLast((example) => example.detail & conflict.blamed)?.line;

@@ -44,7 +44,7 @@ export function thrownFailure(caught: Caught["error"]): StepFailure | undefined 
 /** The only error that a Distributed Map gives for a failed task. A task records its own error unless it is killed. */
 const MAP_ERROR = "States.ExceedToleratedFailureThreshold";
 const KILLED_TASK =
-  "a shard or place task ended without saying why, most likely out of memory or time, or throttled for too long; " +
+  "a shard or place task ended without saying why, most likely out of memory or time, or throttled or not ready for too long; " +
   "raise memory or lower shardSize, or if Lambda is throttling, lower shardConcurrency";
 
 /** Describes an error that came from Lambda or Step Functions itself, such as a timeout. */

@@ -1,11 +1,13 @@
 // Writes an export to a file, whole or not at all.
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
 import { ConversionError, codeOf } from "../../core/job/errors.ts";
 import { parseS3Url } from "../../core/job/names.ts";
 import { checkPromisedFormat } from "../../core/job/promised-format.ts";
 import { printable } from "../../core/job/text.ts";
 import { checkReplaceable, InputFiles } from "../destinations/destination.ts";
 import { flushIfReplacing } from "../destinations/file-destination.ts";
+import { clearAbandoned, Scratch } from "../scratch.ts";
 
 /** Throws unless the export of these files may be written to `path`. */
 export function checkExportPath(path: string, inputs: readonly string[], force: boolean): void {
@@ -35,7 +37,8 @@ async function writePieces(path: string, pieces: Iterable<Buffer>, signal: Abort
 
 /** Writes beside the destination first, so that a failure leaves no partial file. */
 export async function saveExport(path: string, pieces: Iterable<Buffer>, signal: AbortSignal): Promise<void> {
-  const partial = `${path}.${process.pid}.partial`;
+  clearAbandoned(dirname(path));
+  const partial = new Scratch(dirname(path)).path();
   try {
     await writePieces(partial, pieces, signal);
     await flushIfReplacing(partial, path);

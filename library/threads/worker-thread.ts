@@ -1,10 +1,10 @@
 // Starts worker threads. It needs none of the engine, so a command can start them while it is still loading that.
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { availableParallelism } from "node:os";
 import { type ResourceLimits, Worker } from "node:worker_threads";
 import { ConversionError, errorOf, type Failure } from "../../core/job/errors.ts";
 import { MiB } from "../../core/job/limits.ts";
+import { usualThreads } from "../../core/job/process-limits.ts";
 import type { ThreadRequest, ThreadResult } from "./thread-work.ts";
 
 /** A thread takes about 60 ms to start. The main thread converts this much in that time. */
@@ -70,13 +70,13 @@ export function workerThread<Request extends object = ThreadRequest, Result = Th
 }
 
 /** Starts threads that a large file is sure to need, on the cores that the main thread leaves idle. */
-export function startEarly(input: string, maxThreads = availableParallelism()): Thread[] {
+export function startEarly(input: string, maxThreads = usualThreads()): Thread[] {
   let bytes = 0;
   try {
     bytes = statSync(input).size;
   } catch {
     // It may be a URL or a glob. Whatever is wrong with it is reported when it is opened.
   }
-  const length = Math.min(maxThreads, availableParallelism() - 1, Math.floor(bytes / BYTES_WORTH_STARTING));
+  const length = Math.min(maxThreads, usualThreads() - 1, Math.floor(bytes / BYTES_WORTH_STARTING));
   return Array.from({ length }, (_, index) => workerThread(index));
 }

@@ -1,6 +1,7 @@
 // The threads of one command, which its jobs use in turn.
-import { availableParallelism } from "node:os";
+
 import { MiB } from "../../core/job/limits.ts";
+import { usualThreads } from "../../core/job/process-limits.ts";
 import { mainThread } from "./pool.ts";
 import { BYTES_WORTH_STARTING, type Thread, workerThread } from "./worker-thread.ts";
 
@@ -28,7 +29,7 @@ export class Workers {
   /** Starts any threads that are not running yet. */
   threadsFor(textBytes: number): readonly Thread[] {
     const worthwhile = Math.min(
-      availableParallelism(),
+      usualThreads(),
       Math.max(textBytes, this.#batchBytes) / BYTES_WORTH_STARTING,
       textBytes / BYTES_WORTH_SHARING,
     );

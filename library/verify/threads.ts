@@ -1,6 +1,7 @@
 // The worker threads of `verify`, which its outputs use in turn. Each thread opens the output for itself.
-import { availableParallelism } from "node:os";
+
 import { MiB } from "../../core/job/limits.ts";
+import { usualThreads } from "../../core/job/process-limits.ts";
 import { required } from "../../core/job/required.ts";
 import type { OutputFile } from "../reader/file.ts";
 import { type Thread, workerThread } from "../threads/worker-thread.ts";
@@ -35,7 +36,7 @@ const checkerOn = (thread: Thread<Request, Result>): Checker => ({
 
 function threadsWorthStarting({ catalog, file }: OutputFile): number {
   const bytes = Math.max(file.size, catalog.rows * catalog.columns.length * CELL_BYTES);
-  const count = Math.min(availableParallelism(), Math.floor(bytes / BYTES_WORTH_STARTING));
+  const count = Math.min(usualThreads(), Math.floor(bytes / BYTES_WORTH_STARTING));
   return count > 1 ? count : 0;
 }
 

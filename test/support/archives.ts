@@ -33,7 +33,7 @@ export function fields(...pairs: [bytes: number, value: number][]): Buffer {
   );
 }
 
-export function zipOf(files: Files, { method = 8, flags = 0 } = {}): Buffer {
+export function zipOf(files: Files, { method = 8, flags = 0, host = 3 } = {}): Buffer {
   const [members, directory]: Buffer[][] = [[], []];
   let at = 0;
   for (const { name, data, isLink } of entriesOf(files)) {
@@ -42,7 +42,13 @@ export function zipOf(files: Files, { method = 8, flags = 0 } = {}): Buffer {
     const sizes = fields([4, data.length], [2, path.length], [2, 0]);
     const mode = (isLink ? 0o120777 : 0o100644) * 65536;
     const member = Buffer.concat([fields([4, 0x04034b50]), shared, sizes, path, stored]);
-    directory.push(fields([4, 0x02014b50], [2, 0x314]), shared, sizes, fields([6, 0], [4, mode], [4, at]), path);
+    directory.push(
+      fields([4, 0x02014b50], [1, 0x14], [1, host]),
+      shared,
+      sizes,
+      fields([6, 0], [4, mode], [4, at]),
+      path,
+    );
     members.push(member);
     at += member.length;
   }

@@ -1,5 +1,5 @@
 // Arranges a table as anndata's: a matrix X, and a data frame for each of its axes.
-import { rowNumbersAt } from "../../encodings/array.ts";
+import { rowNumbersAt } from "../../encodings/fixed.ts";
 import { nodesFor } from "../../encodings/index.ts";
 import { encodingAttributes } from "../../encodings/support/nodes.ts";
 import type { Node } from "../../hdf5/structure.ts";
@@ -47,6 +47,11 @@ export function arrangeForAnndata(columns: readonly SchemaColumn[], extent: Exte
       frame(ofColumns, headerLines),
       namesOf(`${ofColumns}/_index`, x),
       ...headerLines,
+      // anndata's `concat_on_disk` needs these, even when they are empty.
+      ...["obsm", "varm", "layers", "obsp", "varp"].map((path) => ({
+        path,
+        attributes: encodingAttributes("dict", "0.1.0"),
+      })),
     ],
     attributes: encodingAttributes("anndata", "0.1.0"),
     columnOrder: [...(index ? [indexPath] : []), ...annotations.map(({ name }) => `${ofRows}/${name}`), "X"],

@@ -7,7 +7,12 @@ import { elementType } from "./datatypes.ts";
 import type { TextHeap } from "./text-heap.ts";
 
 const HAS_MAXIMUM = 1;
-const DATATYPES = { text: elementType("text"), int32: elementType("int32"), int64: elementType("int64") };
+const DATATYPES = {
+  text: elementType("text"),
+  int32: elementType("int32"),
+  int64: elementType("int64"),
+  bool: elementType("bool"),
+};
 
 /** A version 1 dataspace. A scalar has no sizes. If it `grows`, its first dimension has no limit. */
 export function dataspace(sizes: readonly number[], grows = false): Buffer {
@@ -27,7 +32,7 @@ export function attributeMessage(name: string, value: Attributes[string], heap: 
       .u16(space.length);
     return message.text(name).u8(0).pad().bytes(datatype).pad().bytes(space);
   };
-  const integers = (datatype: Buffer, values: Int32Array | BigInt64Array): Buffer =>
+  const integers = (datatype: Buffer, values: Int8Array | Int32Array | BigInt64Array): Buffer =>
     start(datatype, values.length).bytes(new Uint8Array(values.buffer)).written;
   const texts = (values: readonly string[]): Buffer => {
     const message = start(DATATYPES.text, values.length);
@@ -35,6 +40,7 @@ export function attributeMessage(name: string, value: Attributes[string], heap: 
     return message.written;
   };
   if (typeof value === "string") return texts([value]);
+  if (typeof value === "boolean") return integers(DATATYPES.bool, Int8Array.of(Number(value)));
   if (typeof value === "number") return integers(DATATYPES.int64, BigInt64Array.of(BigInt(value)));
   if ("int32" in value) return integers(DATATYPES.int32, Int32Array.from(value.int32));
   if ("int64" in value) return integers(DATATYPES.int64, BigInt64Array.from(value.int64, BigInt));

@@ -1,6 +1,6 @@
 // Writes a group that keeps the order of its links and attributes. That takes a version 2 object header:
 //
-//   header    "OHDR" | u8 2 | u8 flags | u16 most compact attributes | u16 fewest dense ones | u32 size | messages | checksum
+//   header    "OHDR" | u8 2 | u8 flags | u32 size | messages | checksum
 //   message   u8 type | u16 size | u8 flags | u16 place in the order | body
 //   link      u8 1 | u8 flags | u64 place in the order | u8 character set, if flagged | name's length | name | u64 address
 //
@@ -24,7 +24,8 @@ export interface Link {
 const MAX_COMPACT = 64;
 const FEWEST_DENSE = 48;
 const MAX_MESSAGE_BYTES = 0xffff;
-const HEADER_FLAGS = { sizeIsU32: 0x02, hasIndexedOrder: 0x0c, hasLimits: 0x10 } as const;
+/** The header could also give limits for compact attributes, but pyfive and jsfive refuse one that does. */
+const HEADER_FLAGS = { sizeIsU32: 0x02, hasIndexedOrder: 0x0c } as const;
 const LINK_FLAGS = { hasOrder: 0x04, hasCharacterSet: 0x10 } as const;
 const HAS_INDEXED_ORDER = 3;
 const HAS_LIMITS = 1;
@@ -142,10 +143,7 @@ export function writeGroup(file: ByteWriter, heap: TextHeap, links: readonly Lin
   addEntries(file, messages, ATTRIBUTES, attributeEntries);
 
   const header = file.length;
-  file
-    .text("OHDR")
-    .u8(2, HEADER_FLAGS.sizeIsU32 | HEADER_FLAGS.hasIndexedOrder | HEADER_FLAGS.hasLimits)
-    .bytes(limits);
+  file.text("OHDR").u8(2, HEADER_FLAGS.sizeIsU32 | HEADER_FLAGS.hasIndexedOrder);
   file.u32(messages.length).bytes(messages.written).checksumFrom(header);
   return header;
 }

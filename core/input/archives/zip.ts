@@ -18,8 +18,11 @@ const METHOD = { stored: 0, deflate: 8 };
 /** bzip2, zstd and xz: the member's data is a whole file of that codec. */
 const CODEC_METHODS = [12, 93, 95];
 const UNREAD_METHODS: Readonly<Record<number, string>> = { 9: "Deflate64", 14: "LZMA", 98: "PPMd" };
+/** `reach` is how far from the file's end it is looked for. */
+const END_RECORD = { signature: "504b0506", commentLength: 20, bytes: 22, reach: 1024 * KiB };
 const DIRECTORY_ENTRY_SIGNATURE = "504b0102";
-/** The high half of an entry's attributes is its Unix mode, or zero. */
+/** Unix and macOS. Where one of them made an entry, the high half of its attributes is its mode, or zero. */
+const UNIX_HOSTS = [3, 19];
 const FILE_TYPE = { shift: 28, unknown: 0, pipe: 1, file: 8 };
 /** Member names that show the zip to be an Excel or OpenDocument workbook. */
 const WORKBOOK_MEMBER = /^(xl\/workbook\.(xml|bin)|\[Content_Types\]\.xml|META-INF\/manifest\.xml)$/;
@@ -118,9 +121,9 @@ function memberOf(zip: ZipFile, reader: SourceReader, source: Source, entry: Ent
     name: nameOf(entry),
     size,
     // What `zip` takes from its standard input is recorded as a pipe.
-    isFile: [FILE_TYPE.unknown, FILE_TYPE.pipe, FILE_TYPE.file].includes(
-      entry.externalFileAttributes >>> FILE_TYPE.shift,
-    ),
+    isFile:
+      !UNIX_HOSTS.includes(entry.versionMadeBy >> 8) ||
+      [FILE_TYPE.unknown, FILE_TYPE.pipe, FILE_TYPE.file].includes(entry.externalFileAttributes >>> FILE_TYPE.shift),
     position: entry.relativeOffsetOfLocalHeader,
     checksum: entry.crc32,
     open() {
@@ -130,8 +133,18 @@ function memberOf(zip: ZipFile, reader: SourceReader, source: Source, entry: Ent
   };
 }
 
+/** Where the archive ends, if only zeros follow it, as tapes and some downloads leave them. */
+async function sizeWithoutPadding(source: Source): Promise<number> {
+  const start = Math.max(0, source.size - END_RECORD.reach);
+  const tail = await slice(source, start, source.size);
+  const at = tail.lastIndexOf(END_RECORD.signature, undefined, "hex");
+  if (at < 0 || at + END_RECORD.bytes > tail.length) return source.size;
+  const end = at + END_RECORD.bytes + tail.readUInt16LE(at + END_RECORD.commentLength);
+  return end < tail.length && tail.subarray(end).every((byte) => byte === 0) ? start + end : source.size;
+}
+
 async function readDirectory(source: Source, reader: SourceReader): Promise<Member[]> {
-  const zip = await yauzl.fromRandomAccessReaderPromise(reader, source.size, {
+  const zip = await yauzl.fromRandomAccessReaderPromise(reader, await sizeWithoutPadding(source), {
     autoClose: false,
     decodeStrings: false,
   });

@@ -75,7 +75,7 @@ it.each([
   expect(await routesOf(count)).toEqual({ calls, status: "SUCCEEDED" });
 });
 
-it.each(["Lambda.TooManyRequestsException", "Tsv2h5.Fault"])(
+it.each(["Lambda.TooManyRequestsException", "Tsv2h5.Fault", "Lambda.ResourceNotReadyException"])(
   "hands an inline Map that keeps meeting %s to the Distributed Map",
   async (name) => {
     const { calls, status } = await routesOf(2, (route, task) =>
@@ -125,6 +125,13 @@ it.each([
   const plan = () => Promise.reject(Object.assign(new Error(), { name }));
   const { calls } = await executed({ plan, fail: () => ({ status: "failed" }) });
   expect(calls).toEqual([...Array(tries).fill("plan"), "fail"]);
+});
+
+it.each([1, 2, 41])("waits for the function of %i tasks to wake up", async (count) => {
+  let failures = 10;
+  const asleep = Object.assign(new Error(), { name: "Lambda.ResourceNotReadyException" });
+  const { status } = await routesOf(count, (_, task) => (task === 5 && failures-- > 0 ? Promise.reject(asleep) : null));
+  expect([status, failures]).toEqual(["SUCCEEDED", -1]);
 });
 
 it("outlasts throttling", async () => {

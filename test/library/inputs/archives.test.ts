@@ -193,3 +193,10 @@ test("members of a tar whose names differ only in bytes that are not UTF-8 are a
   const { merged, notes } = await read(Buffer.concat([...blocks, tarOf({})]), {}, true);
   expect([merged?.map(({ member }) => member), notes]).toEqual([["aè", "aé", "bè", "bé", "cè", "cé"], []]);
 });
+
+test.each([
+  ["zeros after it", Buffer.concat([zipOf({ "a.tsv": "id\tn\n1\t2\n" }), Buffer.alloc(70_000)])],
+  ["attributes that are no Unix mode", zipOf({ "a.tsv": { linkTo: "id\tn\n1\t2\n" } }, { host: 0 })],
+])("a zip with %s is read", async (_, bytes) => {
+  expect(await cellsOf(await shop.convert(bytes))).toEqual({ id: [1n], n: [2n] });
+});

@@ -1,0 +1,57 @@
+import { renameSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { BIN, workshop } from "../support/outputs.ts";
+import { runProgram } from "../support/program.ts";
+import { pythonJson } from "../support/python.ts";
+
+const shop = workshop();
+
+test.each([[[]], [["--compress", "gzip", "--strings", "fixed"]]])(
+  "pyfive reads an output made with %j",
+  async (flags) => {
+    const output = await shop.convert("id\tprice\tname\n1\t2.5\tbolt\n2\t3.5\tnut\n", ...flags);
+    const script = `
+    import json, sys, pyfive
+    f = pyfive.File(sys.argv[1])
+    print(json.dumps([f["id"][:].tolist(), f["price"][:].tolist(), int(f.attrs["NROWS"])]))`;
+    expect(await pythonJson(script, output)).toEqual([[1, 2], [2.5, 3.5], 2]);
+  },
+);
+
+test("xarray gives a gap in a time as missing, and keeps the others' nanoseconds", async () => {
+  const output = await shop.convert("id\tat\n1\t2024-01-30 10:00:00.123456789\n2\t\n", "--type", "at=timestamp");
+  const script = `
+    import json, sys, xarray
+    at = xarray.open_dataset(sys.argv[1], engine="h5netcdf", phony_dims="sort")["at"]
+    print(json.dumps([*map(str, at.values), str(at.encoding["_FillValue"])]))`;
+  expect(await pythonJson(script, output)).toEqual(["2024-01-30T10:00:00.123456789", "NaT", String(-(2n ** 63n))]);
+});
+
+test.each([
+  ["names", "cell\tkind\tg1\tg2\na\tx\t1\t2\nb\tx\t3\t4\n", ["--type", "kind=category"], ["a", "b"]],
+  ["row numbers", "g1\tg2\n1\t2\n3\t4\n", [], ["0", "1"]],
+])("anndata reads an output with %s lazily, and concatenates it on disk", async (_, text, flags, index) => {
+  const [output, joined] = [shop.path("one.h5ad"), shop.path("two.h5ad")];
+  renameSync(await shop.convert(text, "--anndata", ...flags), output);
+  const script = `
+    import json, sys, anndata
+    lazy = anndata.experimental.read_lazy(sys.argv[1]).to_memory()
+    anndata.experimental.concat_on_disk([sys.argv[1]] * 2, sys.argv[2], index_unique="-")
+    print(json.dumps([lazy.X.tolist(), list(lazy.obs_names), anndata.read_h5ad(sys.argv[2]).X.tolist()]))`;
+  const x = [
+    [1, 2],
+    [3, 4],
+  ];
+  expect(await pythonJson(script, output, joined)).toEqual([x, index, [...x, ...x]]);
+});
+
+test("the commands work where a scheduler limits their addresses", async () => {
+  const [input, output] = [shop.path("in.tsv"), shop.path("out.h5")];
+  const limited = (...args) => runProgram("prlimit", ["--as=4000000000", process.execPath, BIN, ...args]);
+  const text = `id\tkind\n${Array.from({ length: 1_500_000 }, (_, row) => `${row}\tkind ${row % 7}\n`).join("")}`;
+  writeFileSync(input, text);
+  expect(await limited("convert", input, "-o", output, "--compact", "-q")).toMatchObject({ status: 0, stderr: "" });
+  expect(await limited("verify", input, output)).toMatchObject({ status: 0, stderr: "" });
+  expect((await limited("export", output, "--limit", "1")).stdout).toBe("id\tkind\n0\tkind 0\n");
+  expect((await limited("convert", "--no-such-flag")).status).toBe(2);
+});
