@@ -101,8 +101,11 @@ def assert_reads(table, expected):
         }
         is_nullable = np.ma.isMaskedArray(table[:0][name])
         for way, got in readings.items():
+            # A gap in text is a null only in pandas and Arrow.
+            if isinstance(table[:0][name], list) and way not in ("pandas", "arrow"):
+                assert got == [cell or "" for cell in cells], (name, way)
             # Many integers or booleans with gaps come as floats, or in a batch as text where floats would round.
-            if is_nullable and way in ("slice", "take", "batches"):
+            elif is_nullable and way in ("slice", "take", "batches"):
                 assert (
                     plain([(int(cell) if cell else None) if isinstance(cell, str) else cell for cell in got]) == cells
                 )

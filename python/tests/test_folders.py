@@ -2,11 +2,13 @@
 
 import pickle
 import shutil
+from itertools import combinations_with_replacement
 
 import pytest
-from support import assert_reads, convert
+from support import assert_reads, convert, convert_all, plain, tsv_of
 
 import tsv2h5
+from tsv2h5.inference import infer
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +62,16 @@ DEFAULT = "__HIVE_DEFAULT_PARTITION__"
         (["1", DEFAULT, "NA"], [1.0, None, None]),
         (["1", "2.5", "1e-3"], [1.0, 2.5, 0.001]),
         (["true", "FALSE"], [True, False]),
-        (["true", DEFAULT], ["true", ""]),
+        (["true", DEFAULT], ["true", None]),
         (["2.1", "2.10"], ["2.1", "2.10"]),
+        (["3.9", "3.10"], ["3.9", "3.10"]),
+        (["1E3", "2"], ["1E3", "2"]),
+        (["+1", "-44"], [1, -44]),
         (["01", "12"], ["01", "12"]),
         (["%2B1", "2"], ["+1", "2"]),
         ([str(2**63)], [str(2**63)]),
-        ([str(2**53 + 1), DEFAULT], [str(2**53 + 1), ""]),
-        (["2024-01-30", "a%2Fb%3D%C3%B1+", "x=y", "NA", DEFAULT], ["2024-01-30", "a/b=ñ+", "x=y", "NA", ""]),
+        ([str(2**53 + 1), DEFAULT], [str(2**53 + 1), None]),
+        (["2024-01-30", "a%2Fb%3D%C3%B1+", "x=y", "NA", DEFAULT], ["2024-01-30", "a/b=ñ+", "x=y", "NA", None]),
     ],
 )
 def test_a_partition_is_typed_by_all_its_values(folder_with, spellings, values):
@@ -101,3 +106,68 @@ def test_partitions_pickle_as_a_few_bytes_for_each_file(folder_with):
     table = tsv2h5.open(folder, source_column="file")
     table[:]
     assert len(pickle.dumps(table)) < len(pickle.dumps(tsv2h5.open(folder, partitions=False))) + 1000
+
+
+NUMBERS = [
+    *["0", "-0", "2", "+1", "-44", "007", "3.9", "3.10", "2.50", "3.0", "3.", ".5", "0.5", "0.00", "1.234", "0.12345"],
+    *["1E3", "1e-3", "1.5e3", "1e999", "1e-999", "inf", "-inf", "1,5", "3,05", "-1,5", "1,234", "1,234.5", "1.234,5"],
+    *[
+        " 4",
+        "NA",
+        "true",
+        str(2**53 + 1),
+        str(2**63),
+        "0.1234567890123456789",
+        "0.30000000000000004",
+        "1234567.1234567891",
+    ],
+]
+
+
+def test_partitions_are_typed_as_a_conversion_types_the_same_cells(tmp_path):
+    columns = {f"c{at}": pair for at, pair in enumerate(combinations_with_replacement(NUMBERS, 2))}
+    # A comma's meaning depends on a table's other columns, so such a column has a file to itself.
+    texts = {f"{name}.tsv": tsv_of({name: pair}) for name, pair in columns.items() if has_marks_in_doubt(pair)}
+    texts["rest.tsv"] = tsv_of({name: pair for name, pair in columns.items() if not has_marks_in_doubt(pair)})
+    for output in convert_all(tmp_path, texts).glob("*.h5"):
+        for name, cells in tsv2h5.open(output)[:].items():
+            column_type, values = infer(set(columns[name]))
+            typed = plain(column_type.repeated(values.get(text), 1)[0] for text in columns[name])
+            assert list(map(type, typed)) == list(map(type, plain(cells))), columns[name]
+            assert typed == plain(cells), columns[name]
+
+
+def has_marks_in_doubt(cells):
+    return any("," in cell or cell == "1.234" for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("cell", "flags", "folders", "values"),
+    [
+        ("1", "", ["02", "3"], [1, 2, 3]),
+        ("1", "", ["2", DEFAULT], [1, 2, None]),
+        ("0.5", "", ["2"], [0.5, 2.0]),
+        ("a", "--type y=category", ["1", DEFAULT], ["a", "1", None]),
+        ("yes", "--type y=bool", ["no"], [True, False]),
+    ],
+)
+def test_a_file_that_lacks_a_column_takes_its_folders_value(folder_with, cell, flags, folders, values):
+    folder = folder_with(*(f"b{at}/y={value}/a.h5" for at, value in enumerate(folders)))
+    convert(folder / "a.h5", f"n\ty\n7\t{cell}\n", flags)
+    table = tsv2h5.open(folder)
+    assert_reads(table, {"n": [7] * len(values), "y": values})
+    assert len(table.filter([("y", "=", values[1])])) == 1
+
+
+def test_a_folders_value_is_read_as_a_time_in_a_column_of_times(folder_with):
+    folder = folder_with("day=2024-01-30/at=2024-01-30 10%3A00+01%3A30/a.h5")
+    convert(folder / "a.h5", "n\tday\tat\n7\t2024-01-29\t2024-01-29T00:00Z\n", "--type day=date --type at=timestamp")
+    assert list(map(str, tsv2h5.open(folder)[1].values())) == ["7", "2024-01-30", "2024-01-30T08:30:00"]
+
+
+@pytest.mark.parametrize(("kind", "cell", "value"), [("int8", "1", "300"), ("date", "2024-01-29", "2024-02-30")])
+def test_a_folders_value_that_does_not_fit_the_column_is_an_error(folder_with, kind, cell, value):
+    folder = folder_with(f"y={value}/a.h5")
+    convert(folder / "a.h5", f"n\ty\n7\t{cell}\n", f"--type y={kind}")
+    with pytest.raises(tsv2h5.FormatError, match=f"'y' is {kind} in the first, which cannot hold the '{value}'"):
+        tsv2h5.open(folder)

@@ -97,11 +97,8 @@ def test_timestamps_that_are_all_gaps_take_the_zone_of_the_others(tmp_path):
         ("1", "NA,many", "int64 in the first and text in the second, whose 'many'"),
         ("0.5", f"{2**53 + 1}", f"float64 in the first and int64 in the second, whose '{2**53 + 1}'"),
         ("true", "1", "bool in the first and int64 in the second"),
-        (
-            "2024-01-01T10:00:00Z / --type n=timestamp",
-            "2024-01-01T10:00:00 / --type n=timestamp",
-            "timestamp in UTC in the first and timestamp in the second",
-        ),
+        ("[1] / --type n=list<int8>", "[1] / --type n=int8[1]", r"list<int8> in the first and a vector of int8\[1\]"),
+        ("[1] / --type n=list<int8>", "NA,many", "list<int8> in the first and text in the second, whose 'many'"),
     ],
 )
 def test_types_that_cannot_be_joined_are_an_error_that_names_both_files(tmp_path, first, second, message):
@@ -109,6 +106,20 @@ def test_types_that_cannot_be_joined_are_an_error_that_names_both_files(tmp_path
     with pytest.raises(tsv2h5.FormatError, match=rf"1\.h5' and '.*2\.h5' .*'n' is {message}.*{remedies}"):
         two_files(tmp_path, first, second)
     assert set(tsv2h5.open(tmp_path, columns=["k"])[:]["k"]) == {"k"}
+
+
+def test_times_with_and_without_a_zone_are_an_error_that_asks_for_zones(tmp_path):
+    with pytest.raises(tsv2h5.FormatError, match=r"in UTC in the first and timestamp in.*every time a zone") as raised:
+        two_files(tmp_path, "2024-01-01T10:00:00Z / --type n=timestamp", "2024-01-01T10:00:00 / --type n=timestamp")
+    assert "--type" not in str(raised.value)
+
+
+def test_files_that_name_different_units_are_an_error(tmp_path):
+    convert_all(tmp_path, {"1.tsv": "k\tn\nk\t$1\n", "2.tsv": "k\tn\nk\t2\n"}, "--type n=int8")
+    assert tsv2h5.open(tmp_path)[:]["n"].tolist() == [1, 2]
+    convert(tmp_path / "3.h5", "k\tn\nk\t3%\nk\t\n", "--type n=nullable-int8 --compact")
+    with pytest.raises(tsv2h5.FormatError, match=r"1\.h5' and '.*3\.h5'.*'n' is in '\$' in the first and '%' in"):
+        tsv2h5.open(tmp_path)
 
 
 @pytest.mark.parametrize("cells", ["NA,NA,many", f"1,2,{2**53 + 1}"])
@@ -124,7 +135,7 @@ def test_a_category_that_a_file_lacks_stays_a_category(tmp_path):
     convert(tmp_path / "1.h5", "k\n1\n")
     convert(tmp_path / "2.h5", "k\tkind\n2\tbus\n", "--type kind=category")
     frame = tsv2h5.open(tmp_path, columns=["kind"]).to_pandas()
-    pd.testing.assert_frame_equal(frame, pd.DataFrame({"kind": pd.Categorical(["", "bus"])}))
+    pd.testing.assert_frame_equal(frame, pd.DataFrame({"kind": pd.Categorical([None, "bus"])}))
 
 
 def test_the_columns_of_a_matrix_are_matched_by_name_and_a_missing_matrix_is_gaps(tmp_path):

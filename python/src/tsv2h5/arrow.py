@@ -1,7 +1,8 @@
 """Makes Arrow arrays of cells. A type here depends on a column's values, and never on how a file stores them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from .arrays import Values
 from .encodings.time import check_reach, ratio
-from .encodings.types import Cells, ColumnType, NumberType, TimeType
+from .encodings.types import Cells, ColumnType, ListType, NumberType, TimeType
 from .rows import Flags
 from .source import Bytes, Integers
 
@@ -22,7 +23,7 @@ def arrow_type(column_type: ColumnType) -> pa.DataType:
     if isinstance(column_type, NumberType):
         element = pa.from_numpy_dtype(_number_dtype(column_type))
         return pa.list_(element, prod(column_type.row_shape)) if column_type.row_shape else element
-    return pa.large_string()
+    return pa.large_list(arrow_type(column_type.element)) if isinstance(column_type, ListType) else pa.large_string()
 
 
 def _time_dtype(time_type: TimeType) -> np.dtype[np.datetime64]:
@@ -41,12 +42,37 @@ def from_cells(column_type: ColumnType, cells: Cells) -> pa.Array:
     """Every gap becomes a null: a masked cell, NaN and NaT. Empty text stays as it is."""
     if isinstance(column_type, TimeType):
         return _from_times(column_type, np.asarray(cells))
+    if isinstance(column_type, ListType):
+        return _from_lists(column_type, list(cells))
     if not isinstance(column_type, NumberType):
         return pa.array(cells, pa.large_string())
     values = np.ascontiguousarray(cells, _number_dtype(column_type)).reshape(-1)
     gaps = np.isnan(values) if values.dtype.kind == "f" else np.ma.getmask(cells).reshape(-1)
     array = _with_gaps(pa.from_numpy_dtype(values.dtype), values, gaps)
-    return pa.FixedSizeListArray.from_arrays(array, prod(column_type.row_shape)) if column_type.row_shape else array
+    if not column_type.row_shape:
+        return array
+    has_gaps = column_type.is_vector and array.null_count
+    validity = _bits(~gaps.reshape(len(cells), -1).all(axis=1)) if has_gaps else None
+    return pa.Array.from_buffers(arrow_type(column_type), len(cells), [validity], children=[array])
+
+
+def _from_lists(list_type: ListType, cells: Sequence[Any]) -> pa.Array:
+    elements = [element for cell in cells if cell is not None for element in cell]
+    edges = np.cumsum([0, *(0 if cell is None else len(cell) for cell in cells)], dtype=np.int64)
+    gaps = np.array([cell is None for cell in cells], bool)
+    return adjacent_lists(from_cells(list_type.element, elements), edges, gaps)
+
+
+def adjacent_lists(elements: pa.Array, edges: Integers, gaps: Flags) -> pa.Array:
+    """Lists whose elements lie end to end, with no copy."""
+    buffers = [_bits(~gaps) if gaps.any() else None, pa.py_buffer(edges)]
+    return pa.Array.from_buffers(pa.large_list(elements.type), len(gaps), buffers, children=[elements])
+
+
+def empty_as_null(text: pa.Array) -> pa.Array:
+    """For text that has just been made. It copies none."""
+    is_filled = np.diff(_offsets_of(text)) > 0
+    return pa.Array.from_buffers(text.type, len(text), [_bits(is_filled), *text.buffers()[1:]])
 
 
 def _from_times(time_type: TimeType, times: Values) -> pa.Array:
@@ -111,7 +137,19 @@ def as_text(cells: pa.Array) -> pa.Array | None:
 
 
 def decoder(categories: pa.Array) -> Callable[[Values], pa.Array]:
-    """A function that gives the text of codes that are known to be in range."""
+    """A function that gives the text of codes that are known to be in range, and a null for -1."""
+    decode = _decoder_without_gaps(categories)
+
+    def decode_with_gaps(codes: Values) -> pa.Array:
+        gaps = np.less(codes, 0)
+        if not gaps.any():
+            return decode(codes)
+        return pc.take(categories, _with_gaps(pa.from_numpy_dtype(codes.dtype), codes, gaps), boundscheck=False)
+
+    return decode_with_gaps
+
+
+def _decoder_without_gaps(categories: pa.Array) -> Callable[[Values], pa.Array]:
     widths = np.diff(_offsets_of(categories))
     if len(widths) == 0 or not 0 < widths.min() == widths.max():
         return lambda codes: pc.take(categories, codes, boundscheck=False)

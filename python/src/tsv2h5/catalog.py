@@ -13,7 +13,7 @@ from .member import Member
 from .narrowing import undo_narrowing
 from .source import Source
 
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # The index that names a table's rows. A transposed table's rows are variables.
 ANNDATA_INDEXES = {"obs/_index", "var/_index"}

@@ -2,17 +2,22 @@
 
 import builtins
 import reprlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .adapters import ConstantColumn, ReorderedMatrix, UntypedColumn, may_be_untyped, widened
 from .catalog import Catalog
-from .encodings import Column, ColumnType, Constant, NumberType, encoding_of
+from .encodings import Column, ColumnType, Constant, NumberType, TimeType, encoding_of
 from .errors import FormatError, mismatch
 from .source import Source
 
-TYPE_REMEDIES = "Convert both with the same --type or --schema, or leave it out of columns=[...]"
+
+def type_remedies(one: ColumnType, other: ColumnType) -> str:
+    """What to do about two files that store a column in types which cannot be joined."""
+    if isinstance(one, TimeType) and isinstance(other, TimeType):
+        return "Give every time a zone, such as Z or +01:00, and convert again; or leave it out of columns=[...]"
+    return "Convert both with the same --type or --schema, or leave it out of columns=[...]"
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Field:
     labels: Sequence[str] = ()
     # For a column that no file stores, such as a partition, its value in each file.
     constants: Sequence[Constant] | None = None
+    # For a column that only some files store, the value that each other one takes from its folder, by its number.
+    folder_values: Mapping[int, Constant] = field(default_factory=dict)
 
     @staticmethod
     def of_constants(name: str, column_type: ColumnType, constants: Sequence[Constant]) -> "Field":
@@ -40,7 +47,8 @@ class Field:
 
     def constant_column(self, part: int, rows: int) -> Column:
         """The column of a file that does not store it."""
-        return ConstantColumn(None if self.constants is None else self.constants[part], self.type, rows, self.labels)
+        value = self.folder_values.get(part) if self.constants is None else self.constants[part]
+        return ConstantColumn(value, self.type, rows, self.labels)
 
     def stored_column(self, source: Source, catalog: Catalog) -> Column:
         """A file's own column, made to give the table's type."""
@@ -64,5 +72,5 @@ class Field:
             self.typed_by,
             source.location,
             f"{self.name!r} is {own} in the first and {stored} in the second, whose {reprlib.repr(str(cell))} "
-            f"{own} cannot hold. {TYPE_REMEDIES}",
+            f"{own} cannot hold. {type_remedies(own, stored)}",
         )

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Values
-from .encodings import Column, NumberType, TextType, TimeType
+from .encodings import Column, ListType, NumberType, TextType, TimeType
 from .encodings.time import check_reach, out_of_reach
 from .field import Field
 from .parts import Parts
@@ -53,6 +53,8 @@ class Builder(ABC):
 
 
 def _builder(parts: Parts, field: Field, count: int) -> Builder:
+    if isinstance(field.type, ListType) or (isinstance(field.type, NumberType) and field.type.is_vector):
+        return Lists(count)
     if isinstance(field.type, NumberType):
         labels = parts.columns(0, [field.name])[field.name].labels if field.type.row_shape else ()
         return Numbers(field.type, labels, count)
@@ -84,6 +86,25 @@ class Numbers(Builder):
         frame = pd.DataFrame({at: masked(values, gaps) for at, (values, gaps) in enumerate(columns)}, copy=False)
         frame.columns = names
         return frame
+
+
+class Lists(Builder):
+    """Lists and vectors, as one column of objects. A gap is None."""
+
+    def __init__(self, count: int) -> None:
+        self._cells = np.empty(count, object)
+
+    def fill(self, places: Rows, column: Column, rows: Rows) -> None:
+        cells = column.cells(rows)
+        values = np.asarray(cells)
+        if values.ndim > 1:
+            gaps = np.isnan(values) if values.dtype.kind == "f" else np.ma.getmaskarray(cells)
+            values = np.fromiter(values, object, len(values))
+            values[gaps.all(axis=1)] = None
+        self._cells[as_index(places)] = values
+
+    def finish(self, name: str) -> pd.DataFrame:
+        return pd.DataFrame({name: pd.Series(self._cells, dtype=object, copy=False)}, copy=False)
 
 
 class Times(Builder):
@@ -137,7 +158,8 @@ class Categories(Builder):
 
 
 def _recoding(own: Sequence[str], categories: Sequence[str]) -> Values:
-    return np.array([bisect_left(categories, category) for category in own], np.int32)
+    """The last entry keeps a gap's code, -1, as it is."""
+    return np.array([*(bisect_left(categories, category) for category in own), -1], np.int32)
 
 
 class PythonText(Builder):
@@ -145,7 +167,10 @@ class PythonText(Builder):
         self._cells = np.empty(count, object)
 
     def fill(self, places: Rows, column: Column, rows: Rows) -> None:
-        self._cells[as_index(places)] = np.array(column.cells(rows), object)
+        cells = np.array(column.cells(rows), object)
+        if column.empty_is_missing:
+            cells[cells == ""] = None
+        self._cells[as_index(places)] = cells
 
     def finish(self, name: str) -> pd.DataFrame:
         return pd.DataFrame({name: pd.Series(self._cells, dtype=str)})

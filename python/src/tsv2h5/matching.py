@@ -1,12 +1,12 @@
 """Matches the columns of a table's files by name, and finds a type for each. It reads no file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from .adapters import may_be_untyped
 from .encodings import ColumnType
 from .errors import mismatch
-from .field import TYPE_REMEDIES, Field
+from .field import Field, type_remedies
 
 # The most names that a message lists.
 NAMES_SHOWN = 8
@@ -18,6 +18,7 @@ class Stored(NamedTuple):
     type: ColumnType
     row_bytes: int
     labels: tuple[str, ...]
+    units: str | None
 
 
 # Each different set of columns in a table, by the location of the first file that has it.
@@ -51,16 +52,20 @@ def describe_missing(schemas: Schemas, names: Sequence[str]) -> str | None:
     )
 
 
-def match_fields(schemas: Schemas) -> dict[str, Field]:
-    """Every column, in the order in which they first appear."""
+def match_fields(schemas: Schemas, filled: Container[str]) -> dict[str, Field]:
+    """Every column, in the order in which they first appear. Those that are `filled` get no gaps for a file's lack."""
     holders: dict[str, dict[str, Stored]] = {}
     for location, schema in schemas.items():
         for name, stored in schema.items():
             holders.setdefault(name, {})[location] = stored
-    return {name: _field(name, columns, len(columns) < len(schemas)) for name, columns in holders.items()}
+    return {
+        name: _field(name, columns, len(columns) < len(schemas) and name not in filled)
+        for name, columns in holders.items()
+    }
 
 
 def _field(name: str, columns: Mapping[str, Stored], is_missing_somewhere: bool) -> Field:
+    _check_units(name, columns)
     types = {stored.type for stored in columns.values()}
     # These follow the other files' type. Their cells are checked when they are read.
     untyped = {own for own in types if any(may_be_untyped(own, other) for other in types)}
@@ -77,6 +82,17 @@ def _field(name: str, columns: Mapping[str, Stored], is_missing_somewhere: bool)
     )
 
 
+def _check_units(name: str, columns: Mapping[str, Stored]) -> None:
+    """A file that names no unit agrees with any."""
+    named = [(location, stored.units) for location, stored in columns.items() if stored.units is not None]
+    for location, units in named:
+        if units != named[0][1]:
+            difference = f"{name!r} is in {named[0][1]!r} in the first and {units!r} in the second"
+            raise mismatch(
+                named[0][0], location, f"{difference}. Leave it out of columns=[...], or open the files apart"
+            )
+
+
 def _joined_type(name: str, columns: Mapping[str, Stored]) -> tuple[ColumnType, str]:
     """The type that holds them all, and the last file that widened it."""
     typed_by = next(iter(columns))
@@ -85,7 +101,7 @@ def _joined_type(name: str, columns: Mapping[str, Stored]) -> tuple[ColumnType, 
         joined = column_type if stored.type == column_type else column_type.joined(stored.type)
         if joined is None:
             difference = f"{name!r} is {columns[typed_by].type} in the first and {stored.type} in the second"
-            raise mismatch(typed_by, location, f"{difference}. {TYPE_REMEDIES}")
+            raise mismatch(typed_by, location, f"{difference}. {type_remedies(column_type, stored.type)}")
         if joined != column_type:
             column_type, typed_by = joined, location
     return column_type, typed_by

@@ -46,6 +46,9 @@ class Member:
         is_dataset = isinstance(found, h5py.h5d.DatasetID)
         return replace(self, node=h5py.Dataset(found, readonly=True) if is_dataset else h5py.Group(found))
 
+    def has_attribute(self, name: str) -> bool:
+        return bool(h5py.h5a.exists(self.node.id, name.encode()))
+
     def text_attribute(self, name: str) -> str | None:
         if not h5py.h5a.exists(self.node.id, name.encode()):
             return None

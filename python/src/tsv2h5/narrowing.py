@@ -26,7 +26,7 @@ def undo_narrowing(columns: dict[str, Column], settings: Mapping[str, Any], posi
         stored = column.type
         if not isinstance(stored, NumberType) or stored.dtype.kind not in "iu" or stored.dtype.itemsize == 8:
             return column
-        if names_asked_as(stored.dtype.name).intersection([name, *column.labels]):
+        if stored.is_vector or names_asked_as(stored.dtype.name).intersection([name, *column.labels]):
             return column
         return widened(column, replace(stored, dtype=np.dtype(np.int64)), OverflowError)
 

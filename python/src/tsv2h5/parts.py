@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import accumulate
 
+import numpy as np
+
 from .catalog import read_catalog
 from .encodings import Column
 from .field import Field
 from .slow_reads import InflationWatch
-from .source import Source
+from .source import Integers, Source
 
 # Each takes one file descriptor. macOS allows a process 256 by default.
 MOST_OPEN_FILES = 128
@@ -37,6 +39,7 @@ class Parts:
 
     def columns(self, part: int, names: Sequence[str] | None = None) -> dict[str, Column]:
         """Those with these names, or all. Call it before each read of a file, which then counts as open."""
+        self.sources[part].check_unchanged()
         if part not in self._open:
             self._open.append(part)
             self._release_down_to(MOST_OPEN_FILES)
@@ -54,6 +57,11 @@ class Parts:
             readers[name] = self._watch.watched(readers[name], chunk_rows)
         made = self.row_readers[part] = list(readers.items())
         return made
+
+    def check_unchanged(self, rows: Integers) -> None:
+        """Checks the files of these rows, as `columns` does. Row readers are too fast to do so for each row."""
+        for part in set((np.searchsorted(self.starts, rows, side="right") - 1).tolist()):
+            self.sources[part].check_unchanged()
 
     def close(self) -> None:
         self._release_down_to(0)

@@ -4,6 +4,7 @@ import mmap
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import cached_property
 
 import h5py
@@ -53,6 +54,9 @@ class Source(ABC):
     def release(self) -> None:
         """Lets go of what is open. It closes once no reader is using it, and the next read opens it again."""
 
+    def check_unchanged(self) -> None:  # noqa: B027 (A remote file is checked by each request.)
+        """Raises if the file that is being read has been overwritten in place."""
+
     @property
     def mapped(self) -> mmap.mmap | None:
         """The whole file in memory, where that is possible."""
@@ -93,8 +97,16 @@ class LocalSource(Source):
     @cached_property
     def _map(self) -> mmap.mmap:
         with open(self.location, "rb") as file:
-            self._check_version(_version_of(os.fstat(file.fileno())))
+            self._mapped_status = os.fstat(file.fileno())
+            self._check_version(_version_of(self._mapped_status))
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def check_unchanged(self) -> None:
+        """A file that was deleted, or replaced by a rename, stays whole for as long as it is mapped."""
+        if "_map" in self.__dict__:
+            with suppress(FileNotFoundError):
+                if os.path.samestat(status := os.stat(self.location), self._mapped_status):
+                    self._check_version(_version_of(status))
 
     @property
     def mapped(self) -> mmap.mmap:

@@ -1,7 +1,7 @@
 """Looks at each file of a table when it is opened, to count the rows and settle the columns."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from .errors import MissingColumnsWarning
 from .field import Field
 from .locations import File
 from .matching import Schemas, Stored, check_names, describe_missing, match_fields
-from .partitions import partition_fields
+from .partitions import filled_from_folders, partition_fields, values_in
 from .parts import Parts
 from .source import Source
 from .threads import map_files
@@ -43,10 +43,15 @@ def survey(files: Sequence[File], names: Sequence[str] | None, source_column: st
     schemas = _distinct_schemas(counted)
     if names is None:
         check_names(schemas)
-    stored = match_fields(schemas)
+    folders = [values_in(each.file.folders) for each in counted]
+    lackers = _lackers(counted, {key for own in folders for key in own if any(key in one for one in schemas.values())})
+    filled = {name for name, parts in lackers.items() if all(name in folders[part] for part in parts)}
+    stored = match_fields(schemas, filled)
+    for name, parts in lackers.items():
+        stored[name] = filled_from_folders(stored[name], {part: folders[part].get(name, "") for part in parts}, sources)
     _try_doubtful_columns(counted, stored)
 
-    partitions = partition_fields([each.file.folders for each in counted])
+    partitions = partition_fields(folders)
     fields = stored | {key: field for key, field in partitions.items() if key not in stored}
     if source_column is not None:
         if source_column in fields:
@@ -55,7 +60,7 @@ def survey(files: Sequence[File], names: Sequence[str] | None, source_column: st
 
     if names is not None:
         fields = _chosen(fields, names, sources[0])
-    elif warning := describe_missing(schemas, list(stored)):
+    elif warning := describe_missing(schemas, [name for name in stored if name not in filled]):
         # At the line that called `open`.
         warnings.warn(warning, MissingColumnsWarning, stacklevel=3)
     return Parts(sources, [each.rows for each in counted], fields)
@@ -64,8 +69,10 @@ def survey(files: Sequence[File], names: Sequence[str] | None, source_column: st
 def _read_schemas(files: Sequence[File], names: Sequence[str] | None) -> list[Surveyed]:
     def read(source: Source) -> tuple[int, Schema]:
         catalog = read_catalog(source, names, is_direct=False)
-        columns = catalog.columns.items()
-        return catalog.rows, tuple((name, Stored(own.type, own.row_bytes, tuple(own.labels))) for name, own in columns)
+        return catalog.rows, tuple(
+            (name, Stored(own.type, own.row_bytes, tuple(own.labels), own.units))
+            for name, own in catalog.columns.items()
+        )
 
     # Most files have the same columns, and share one copy of them.
     shared: dict[Schema, Schema] = {}
@@ -73,6 +80,11 @@ def _read_schemas(files: Sequence[File], names: Sequence[str] | None) -> list[Su
         Surveyed(file, rows, shared.setdefault(schema, schema))
         for file, (rows, schema) in zip(files, map_files(read, [file.source for file in files]), strict=True)
     ]
+
+
+def _lackers(surveyed: Sequence[Surveyed], names: Iterable[str]) -> dict[str, list[int]]:
+    """The numbers of the files that lack each of these columns."""
+    return {name: [part for part, each in enumerate(surveyed) if name not in dict(each.schema)] for name in names}
 
 
 def _distinct_schemas(surveyed: Sequence[Surveyed]) -> Schemas:

@@ -119,6 +119,7 @@ class Table:
         if self._parts.is_remote:
             batch = split(self._parts, read_rows(self._parts, [numbers]))
         else:
+            self._parts.check_unchanged(as_array(numbers))
             batch = [self._whole[number] for number in as_array(numbers).tolist()]
         for name, number_type in self._nullable.items():
             cells = for_training(number_type.masked([row[name] for row in batch]))
@@ -207,7 +208,7 @@ class Table:
         return read_frame(self._parts, self._selection, range(rows.start, rows.start + len(rows)))
 
     def to_arrow(self) -> "pa.Table":
-        """The whole table in memory. A gap in numbers or times is a null, and a matrix is a list of a fixed size."""
+        """The whole table in memory. A gap is a null, and a matrix or a vector is a list of a fixed size."""
         return self._arrow_stream().read_all()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

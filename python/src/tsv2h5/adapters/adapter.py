@@ -14,7 +14,7 @@ class Adapter(Column):
     def __init__(self, stored: Column, column_type: ColumnType) -> None:
         self._stored = stored
         self.type, self.rows, self.labels = column_type, stored.rows, stored.labels
-        self.arrays = stored.arrays
+        self.arrays, self.units = stored.arrays, stored.units
 
     @abstractmethod
     def _convert(self, cells: Cells) -> Cells: ...

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..encodings import Cells, Column, ColumnType, NumberType, TextType, TimeType
-from ..spelling import BOOLEANS, GAP_TOKENS
+from ..spelling import BOOLEANS, GAP_TOKENS, unpadded
 from .adapter import Adapter, MisfitError
 
 
 def may_be_untyped(stored: ColumnType, wanted: ColumnType) -> bool:
     """Whether a column that should have the wanted type could have been stored as this one. Only its cells can tell."""
-    if isinstance(wanted, TextType) or (isinstance(wanted, NumberType) and wanted.row_shape):
+    if isinstance(wanted, TextType) or (isinstance(wanted, NumberType) and wanted.row_shape and not wanted.is_vector):
         return False
     if isinstance(stored, TimeType):
         return isinstance(wanted, TimeType) and wanted.is_utc and not stored.is_utc
@@ -40,5 +40,5 @@ class UntypedColumn(Adapter):
 
     def _filled_rows(self, cells: Cells) -> list[int]:
         if isinstance(cells, list):
-            return [row for row, cell in enumerate(cells) if cell.strip(" \t") not in self._gap_tokens]
+            return [row for row, cell in enumerate(cells) if unpadded(cell) not in self._gap_tokens]
         return list(map(int, np.flatnonzero(~np.isnat(cells))))

@@ -107,6 +107,10 @@ class FinerTimes(Adapter):
 class CategoriesAsText(Adapter):
     """The cells are the same. Only pandas gets another type."""
 
+    def __init__(self, stored: Column, text: ColumnType) -> None:
+        super().__init__(stored, text)
+        self.empty_is_missing = stored.empty_is_missing
+
     def _convert(self, cells: Cells) -> Cells:
         return cells
 

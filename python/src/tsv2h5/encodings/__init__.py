@@ -8,18 +8,22 @@ from . import records
 from .array import ArrayColumn
 from .categorical import CategoricalColumn
 from .column import Column
+from .lists import ListColumn
 from .nullable import NullableColumn
+from .nullable_strings import NullableStringColumn
 from .packed_strings import PackedColumn
 from .sparse_matrix import SparseColumn
 from .string_array import StringColumn
 from .time import TimeColumn
-from .types import Cells, ColumnType, Constant, NumberType, TextType, TimeType
+from .types import Cells, ColumnType, Constant, ListType, NumberType, TextType, TimeType
+from .vector import VectorColumn
 
 __all__ = [
     "Cells",
     "Column",
     "ColumnType",
     "Constant",
+    "ListType",
     "NumberType",
     "TextType",
     "TimeType",
@@ -42,6 +46,9 @@ ENCODINGS: dict[tuple[str, str], Encoding] = {
     ("categorical", "0.2.0"): CategoricalColumn,
     ("nullable-integer", "0.1.0"): NullableColumn,
     ("nullable-boolean", "0.1.0"): NullableColumn,
+    ("nullable-string-array", "0.1.0"): NullableStringColumn,
+    ("list", "0.1.0"): ListColumn,
+    ("vector", "0.1.0"): VectorColumn,
     ("csr_matrix", "0.1.0"): SparseColumn,
     ("csc_matrix", "0.1.0"): SparseColumn,
     ("rec-array", "0.2.0"): records,
@@ -67,4 +74,6 @@ def encoding_of(column_type: ColumnType) -> type[Column]:
         return CategoricalColumn if column_type.is_category else StringColumn
     if isinstance(column_type, TimeType):
         return TimeColumn
+    if isinstance(column_type, ListType):
+        return ListColumn
     return NullableColumn if column_type.is_nullable else ArrayColumn

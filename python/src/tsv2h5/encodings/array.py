@@ -15,9 +15,9 @@ class ArrayColumn(Column):
     def __init__(self, member: Member) -> None:
         self._array = array = member.array()
         self.rows, self.row_bytes = array.rows, array.row_bytes
-        self.arrays = [array]
+        self.arrays, self.units = [array], member.text_attribute("units")
         self.type = NumberType(array.dtype, array.row_shape)
-        if array.row_shape:
+        if array.row_shape and member.text_attribute("encoding-type") != "vector":
             self.labels = matrix_labels(member)
 
     def take(self, rows: Integers) -> Values:

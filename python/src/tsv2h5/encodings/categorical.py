@@ -1,4 +1,4 @@
-"""`categorical`: a group in which row `i` holds `categories[codes[i]]`."""
+"""`categorical`: a group in which row `i` holds `categories[codes[i]]`. The code -1 is a gap."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -40,7 +40,12 @@ class CategoricalColumn(Column):
 
     @cached_property
     def _category_objects(self) -> NDArray[np.object_]:
-        return np.array(self._categories, object)
+        """The last is a gap's text, which the code -1 thus finds."""
+        return np.array([*self._categories, ""], object)
+
+    @cached_property
+    def empty_is_missing(self) -> bool:  # type: ignore[override]  # It reads the file, so it waits until it is needed.
+        return "" not in self._categories
 
     @cached_property
     def _decode_to_arrow(self) -> Callable[[Values], "pa.Array"]:
@@ -51,7 +56,7 @@ class CategoricalColumn(Column):
 
     def _codes_at(self, rows: Rows) -> Values:
         codes = self._codes.at(rows)
-        if len(codes) and (codes.min().item() < 0 or codes.max().item() >= self._count):
+        if len(codes) and (codes.min().item() < -1 or codes.max().item() >= self._count):
             raise self._codes.source.damaged(f"{self._codes.path!r} has a code that is no category's")
         return codes
 
@@ -67,7 +72,8 @@ class CategoricalColumn(Column):
 
     def row_reader(self) -> Callable[[int], object]:
         read_code, by_code = self._codes.row_reader(), dict[object, str](enumerate(self._categories))
-        return lambda row: by_code.get(read_code(row)) or self.read(row, row + 1)[0]
+        by_code[-1] = ""
+        return lambda row: self.read(row, row + 1)[0] if (cell := by_code.get(read_code(row))) is None else cell
 
     def to_arrow(self, rows: Rows) -> "pa.Array":
         return self._decode_to_arrow(self._codes_at(rows))
@@ -80,7 +86,6 @@ class CategoricalColumn(Column):
         codes = number_bounds(self._codes)
         if codes is None or not self._count or any(a > b for a, b in pairwise(self._categories)):
             return None
-        least, greatest = (
-            self._category_objects.take(each.astype(np.intp), mode="clip") for each in (codes.least, codes.greatest)
-        )
-        return replace(codes, least=least, greatest=greatest)
+        low, high = codes.least.astype(np.intp), codes.greatest.astype(np.intp)
+        least, greatest = (self._category_objects[each.clip(0, self._count - 1)] for each in (low, high))
+        return replace(codes, least=least, greatest=greatest, may_have_values=high >= 0, may_have_gaps=low < 0)

@@ -30,6 +30,10 @@ class Column(ABC):
     row_bytes: int = 256
     # A matrix's names for its columns. Every file must have the same ones, in any order.
     labels: Sequence[str] = ()
+    # What its numbers count, such as `$`. Files that name different units make no table.
+    units: str | None = None
+    # Only for text: whether `""` stands for a gap, which Arrow and pandas then get as a null.
+    empty_is_missing: bool = False
     # Its datasets that have an element for each row.
     arrays: Sequence[Array] = ()
 
@@ -58,12 +62,18 @@ class Column(ABC):
     def to_arrow(self, rows: Rows) -> "pa.Array":
         from ..arrow import from_cells
 
-        return from_cells(self.type, self.cells(rows))
+        return self._with_nulls(from_cells(self.type, self.cells(rows)))
+
+    def _with_nulls(self, cells: "pa.Array") -> "pa.Array":
+        from ..arrow import empty_as_null
+
+        return empty_as_null(cells) if self.empty_is_missing else cells
 
     def coded(self, rows: Rows) -> tuple[list[str], Values]:
-        """Only for text: some categories, and each row's place among them."""
+        """Only for text: some categories, and each row's place among them, which for a gap is -1."""
         places: dict[str, int] = {}
-        codes = [places.setdefault(str(cell), len(places)) for cell in self.cells(rows)]
+        gap = "" if self.empty_is_missing else None
+        codes = [-1 if cell == gap else places.setdefault(str(cell), len(places)) for cell in self.cells(rows)]
         return list(places), np.array(codes, np.int32)
 
     def bounds(self) -> Bounds | None:

@@ -22,7 +22,7 @@ class NullableColumn(Column):
         if values.dtype.kind not in "iub" or mask.dtype.kind != "b" or values.rows != mask.rows:
             raise member.damaged("does not hold integers or booleans, and a mask as long as they are")
         self.rows, self.row_bytes = values.rows, values.row_bytes + mask.row_bytes
-        self.arrays = [values, mask]
+        self.arrays, self.units = [values, mask], member.text_attribute("units")
         self.type = NumberType(values.dtype, is_nullable=True)
 
     def take(self, rows: Integers) -> Cells:

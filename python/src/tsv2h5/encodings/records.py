@@ -72,6 +72,9 @@ class _Field(Member):
     name: str
     records: _Records
 
+    def has_attribute(self, name: str) -> bool:
+        return super().has_attribute(f"{self.name}.{name}")
+
     def text_attribute(self, name: str) -> str | None:
         return super().text_attribute(f"{self.name}.{name}")
 

@@ -20,6 +20,7 @@ class StringColumn(Column):
     def __init__(self, member: Member) -> None:
         self._strings = with_nuls(member.strings(), member.nul_symbol)
         self.rows, self.arrays = len(member.dataset), [self._strings.array]
+        self.empty_is_missing = member.has_attribute("empty_is_missing")
 
     def take(self, rows: Integers) -> list[str]:
         return self._strings.take(rows)
@@ -29,7 +30,7 @@ class StringColumn(Column):
 
     def to_arrow(self, rows: Rows) -> "pa.Array":
         direct = self._strings.to_arrow(rows)
-        return super().to_arrow(rows) if direct is None else direct
+        return super().to_arrow(rows) if direct is None else self._with_nulls(direct)
 
     def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
         return self._strings.byte_ranges(rows)

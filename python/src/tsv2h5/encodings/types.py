@@ -34,18 +34,21 @@ class TextType:
 
 @dataclass(frozen=True)
 class NumberType:
-    """The type of a column of numbers or booleans. Only a matrix's rows have a shape."""
+    """The type of a column of numbers or booleans. Only a matrix's rows and vectors have a shape."""
 
     dtype: np.dtype[np.generic]
     row_shape: tuple[int, ...] = ()
     is_nullable: bool = False
+    # A vector is one column wherever it goes, while pandas gets each column of a matrix.
+    is_vector: bool = False
 
     def __str__(self) -> str:
-        return "nullable-" * self.is_nullable + self.dtype.name + "".join(f"[{length}]" for length in self.row_shape)
+        shape = "".join(f"[{length}]" for length in self.row_shape)
+        return "a vector of " * self.is_vector + "nullable-" * self.is_nullable + self.dtype.name + shape
 
     def joined(self, other: "ColumnType") -> "NumberType | None":
         """The narrowest type for the cells of both. For 64-bit integers and floats it is float64: see `may_round`."""
-        if not isinstance(other, NumberType) or self.row_shape != other.row_shape:
+        if not isinstance(other, NumberType) or (self.row_shape, self.is_vector) != (other.row_shape, other.is_vector):
             return None
         kinds = {self.dtype.kind, other.dtype.kind}
         if self.dtype.name != other.dtype.name and not kinds <= set("iuf"):
@@ -54,7 +57,7 @@ class NumberType:
         # NumPy joins uint64 and a signed integer as a float.
         if dtype.kind not in kinds:
             return None
-        joined = NumberType(dtype, self.row_shape)
+        joined = NumberType(dtype, self.row_shape, is_vector=self.is_vector)
         return joined.with_gaps() if self.is_nullable or other.is_nullable else joined
 
     def may_round(self, narrower: "NumberType") -> bool:
@@ -102,4 +105,23 @@ class TimeType:
         return np.full(count, "NaT" if value is None else value, self.dtype)
 
 
-ColumnType = TextType | NumberType | TimeType
+@dataclass(frozen=True)
+class ListType:
+    """Lists of any length. Many cells are an array of objects, in which a gap is None."""
+
+    element: NumberType | TextType
+
+    def __str__(self) -> str:
+        return f"list<{self.element}>"
+
+    def joined(self, other: "ColumnType") -> "ListType | None":
+        return self if self == other else None
+
+    def with_gaps(self) -> "ListType":
+        return self
+
+    def repeated(self, value: Constant, count: int) -> Cells:
+        return np.full(count, value, object)
+
+
+ColumnType = TextType | NumberType | TimeType | ListType
