@@ -1,7 +1,12 @@
 """A damaged file gives each cell right or raises an error. It never gives other text."""
 
+import os
 import random
+import re
+import shutil
 import struct
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -122,3 +127,25 @@ def test_a_column_that_is_shorter_than_the_others(sample_in, tmp_path):
         file["score"].resize((10,))
     with pytest.raises(tsv2h5.DamagedFileError, match="'score' has 10 rows, where the table has 9000"):
         tsv2h5.open(path)
+
+
+def test_a_heap_of_attributes_on_which_hdf5_would_loop_is_an_error(sample_in, tmp_path):
+    first_object = sample_in().read_bytes().index(b"GCOL") + 16
+    damaged = overwritten(sample_in(), tmp_path, first_object, bytes(16))
+    # In another process, so that a loop inside HDF5 can be ended.
+    script = "import sys, tsv2h5; tsv2h5.open(sys.argv[1])"
+    done = subprocess.run([sys.executable, "-c", script, damaged], capture_output=True, text=True, timeout=60)
+    assert re.search(r"DamagedFileError: .* the heap at byte \d+ is broken", done.stderr)
+
+
+@pytest.mark.parametrize("length", [100, None], ids=["shorter", "as long"])
+def test_a_file_that_is_overwritten_in_place_is_noticed_by_the_next_read_of_many_rows(sample_in, tmp_path, length):
+    path = Path(shutil.copy(sample_in(), tmp_path))
+    os.utime(path, (0, 0))
+    table = tsv2h5.open(path)
+    assert table[0]["name"] == "gene-0"
+    path.write_bytes(path.read_bytes()[:length])
+    reads = [lambda: table[:9], lambda: table.__getitems__([8000]), lambda: table.batches(9)[0], table.to_arrow]
+    for read in reads:
+        with pytest.raises(tsv2h5.DamagedFileError, match="has changed since it was opened"):
+            read()

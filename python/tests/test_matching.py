@@ -25,7 +25,7 @@ def test_days_that_drift_are_one_table_with_one_warning(tmp_path, flags):
         "id": [1, 2, 4],
         "price": [50.0, 50.5, 51.0],
         "ok": [True, False, None],
-        "note": ["a", "b", ""],
+        "note": ["a", "b", None],
         "stock": [None, None, 7],
     }
     assert_reads(table, expected)

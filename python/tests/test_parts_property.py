@@ -46,8 +46,7 @@ def cut_tables(draw):
         texts.append("".join("\t".join(line) + "\n" for line in lines))
         order |= dict.fromkeys(names if stop > start else [])
         kept_rows += [{name: row[name] for name in names} for row in rows[start:stop]]
-    gaps = {name: "" if kind == "text" else None for name, kind in kind_of.items()}
-    return texts, {name: [row.get(name, gaps[name]) for row in kept_rows] for name in order}
+    return texts, {name: [row.get(name) for row in kept_rows] for name in order}
 
 
 def as_stored(cells, got):
@@ -72,4 +71,5 @@ def test_parts_open_as_the_table_that_they_were_cut_from(flags, tables):
                 table = tsv2h5.open(Path(folder, str(at)), columns=filled)
                 got = table[:]
                 numbers = {name: as_stored(filled[name], got[name]) for name in filled if not name.startswith("text")}
-                assert_reads(table, filled | numbers)
+                with_gaps = {name: [cell or None for cell in filled[name]] for name in filled if flags}
+                assert_reads(table, filled | with_gaps | numbers)

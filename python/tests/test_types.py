@@ -106,3 +106,8 @@ def test_a_code_of_no_category_is_damage(tmp_path, code):
     for rows in (5, slice(9)):
         with pytest.raises(tsv2h5.DamagedFileError, match="category"):
             tsv2h5.open(path)[rows]
+
+
+def test_timestamps_in_utc_that_are_all_at_midnight_reach_arrow_as_timestamps(tmp_path):
+    output = convert(tmp_path / "a.h5", "at\n2024-01-30T00:00Z\n", "--type at=timestamp")
+    assert str(tsv2h5.open(output).to_arrow()["at"][0]) == "2024-01-30 00:00:00+00:00"

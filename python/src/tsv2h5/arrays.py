@@ -72,6 +72,6 @@ class LibraryArray(Array):
         return self._select(list(map(slice, starts.tolist(), stops.tolist())))
 
     def _select(self, selections: list[slice] | list[Integers]) -> Values:
-        with self.source.open_hdf5() as file:
+        with self.source.open_hdf5(reads_heaps=self.dtype.hasobject) as file:
             dataset = file[self.path]
             return np.concatenate([dataset[selection] for selection in selections])

@@ -28,7 +28,8 @@ def arrow_type(column_type: ColumnType) -> pa.DataType:
 
 def _time_dtype(time_type: TimeType) -> np.dtype[np.datetime64]:
     """DuckDB rounds a constant to a column's unit, so seconds would give wrong answers for a time between two."""
-    is_kept = time_type.dtype in (np.dtype("datetime64[D]"), np.dtype("datetime64[ns]"))
+    is_date = time_type.dtype == np.dtype("datetime64[D]") and not time_type.is_utc
+    is_kept = is_date or time_type.dtype == np.dtype("datetime64[ns]")
     return np.dtype(time_type.dtype.str if is_kept else "datetime64[us]")
 
 

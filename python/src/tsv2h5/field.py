@@ -30,6 +30,7 @@ class Field:
     typed_by: str = ""
     # A matrix's names for its columns. They may be many, so they are here only if some file lacks or reorders them.
     labels: Sequence[str] = ()
+    units: str | None = None
     # For a column that no file stores, such as a partition, its value in each file.
     constants: Sequence[Constant] | None = None
     # For a column that only some files store, the value that each other one takes from its folder, by its number.

@@ -65,7 +65,6 @@ def match_fields(schemas: Schemas, filled: Container[str]) -> dict[str, Field]:
 
 
 def _field(name: str, columns: Mapping[str, Stored], is_missing_somewhere: bool) -> Field:
-    _check_units(name, columns)
     types = {stored.type for stored in columns.values()}
     # These follow the other files' type. Their cells are checked when they are read.
     untyped = {own for own in types if any(may_be_untyped(own, other) for other in types)}
@@ -79,10 +78,11 @@ def _field(name: str, columns: Mapping[str, Stored], is_missing_somewhere: bool)
         max(stored.row_bytes for stored in typed.values()),
         typed_by,
         labels if needs_labels else (),
+        _shared_units(name, columns),
     )
 
 
-def _check_units(name: str, columns: Mapping[str, Stored]) -> None:
+def _shared_units(name: str, columns: Mapping[str, Stored]) -> str | None:
     """A file that names no unit agrees with any."""
     named = [(location, stored.units) for location, stored in columns.items() if stored.units is not None]
     for location, units in named:
@@ -91,6 +91,7 @@ def _check_units(name: str, columns: Mapping[str, Stored]) -> None:
             raise mismatch(
                 named[0][0], location, f"{difference}. Leave it out of columns=[...], or open the files apart"
             )
+    return named[0][1] if named else None
 
 
 def _joined_type(name: str, columns: Mapping[str, Stored]) -> tuple[ColumnType, str]:

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from .encodings import Constant
+import numpy as np
+
+from .encodings import ColumnType, Constant, TimeType
 from .errors import mismatch
 from .field import Field
 from .inference import infer
@@ -44,4 +46,13 @@ def filled_from_folders(field: Field, texts: Mapping[int, str], sources: Sequenc
                 f"{field.name!r} is {field.type} in the first, which cannot hold the {text!r} of the second's folder. "
                 "Rename the folder, or give partitions=False",
             ) from error
-    return replace(field, type=field.type.with_gaps() if None in values.values() else field.type, folder_values=values)
+    return replace(field, type=_holding(field.type, set(values.values())), folder_values=values)
+
+
+def _holding(column_type: ColumnType, values: set[Constant]) -> ColumnType:
+    """A file's times are in the coarsest unit that suits its own cells, so a folder's may need a finer one."""
+    if isinstance(column_type, TimeType):
+        units = {np.array(value, "datetime64").dtype for value in values - {None}} - {np.dtype("datetime64[D]")}
+        if units:
+            return replace(column_type, dtype=np.result_type(column_type.dtype, "datetime64[s]", *units))
+    return column_type.with_gaps() if None in values else column_type

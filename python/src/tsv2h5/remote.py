@@ -101,8 +101,8 @@ class RemoteSource(Source):
             self._check_version(self._current_version())
         return file
 
-    def open_hdf5(self) -> h5py.File:
-        return h5py.File(StructureFile(self.size, self._request), "r")
+    def open_hdf5(self, *, reads_heaps: bool = True) -> h5py.File:
+        return h5py.File(StructureFile(self.size, self._request, self.damaged), "r")
 
     def release(self) -> None:
         self._idle = {}

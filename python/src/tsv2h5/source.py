@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import DamagedFileError, damaged
+from .structure_file import StructureFile
 
 Integers = NDArray[np.int64]
 Bytes = bytes | mmap.mmap
@@ -48,7 +49,8 @@ class Source(ABC):
     def _fetch(self, starts: Integers, stops: Integers) -> tuple[Bytes, Integers]: ...
 
     @abstractmethod
-    def open_hdf5(self) -> h5py.File: ...
+    def open_hdf5(self, *, reads_heaps: bool = True) -> h5py.File:
+        """Heaps hold text, that of attributes too. They are checked on their way to HDF5, which slows its reads."""
 
     @abstractmethod
     def release(self) -> None:
@@ -115,9 +117,12 @@ class LocalSource(Source):
     def _fetch(self, starts: Integers, stops: Integers) -> tuple[Bytes, Integers]:
         return self._map, starts
 
-    def open_hdf5(self) -> h5py.File:
+    def open_hdf5(self, *, reads_heaps: bool = True) -> h5py.File:
         self._check_version(self._current_version())
-        return h5py.File(self.location, "r")
+        if not reads_heaps:
+            return h5py.File(self.location, "r")
+        mapped = self._map
+        return h5py.File(StructureFile(self.size, lambda start, stop: mapped[start:stop], self.damaged), "r")
 
     def release(self) -> None:
         self.__dict__.pop("_map", None)

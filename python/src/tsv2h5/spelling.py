@@ -32,7 +32,7 @@ def read_as(text: str, column_type: ColumnType) -> Constant:
         return None
     value: Constant = None
     if isinstance(column_type, TimeType):
-        value = _time(bare, column_type)
+        value = _time(bare, column_type.is_utc)
     elif isinstance(column_type, NumberType) and not column_type.row_shape:
         value = _number(bare, column_type.dtype)
     if value is None:
@@ -53,13 +53,12 @@ def _number(text: str, dtype: np.dtype[np.generic]) -> Constant:
     return stored if np.isfinite(stored) and (not INTEGER.fullmatch(text) or stored == int(text)) else None
 
 
-def _time(text: str, time_type: TimeType) -> str | None:
-    """An ISO time, spelled in the column's unit. It must have a zone just if the column is in UTC."""
+def _time(text: str, is_utc: bool) -> str | None:
+    """An ISO time, in UTC if it has a zone, with no more digits than it needs. Only a column in UTC takes zones."""
     parts = TIME.fullmatch(text)
-    if parts is None or bool(parts[2]) != time_type.is_utc:
+    if parts is None or bool(parts[2]) != is_utc:
         return None
     time = np.array(parts[1], "datetime64")
     if parts[3]:
         time = time - np.timedelta64(60 * int(parts[3]) + int(parts[3][0] + (parts[4] or "0")), "m")
-    stored = time.astype(time_type.dtype)
-    return str(stored) if stored.astype(time.dtype) == time else None
+    return str(np.datetime_as_string(time, "auto"))
