@@ -11,7 +11,11 @@ def read_dataset(path: str) -> xr.Dataset:
     with h5py.File(path, "r") as file:
         for name in file.attrs["column-order"]:
             dataset = file[name]
-            if dataset.ndim == 2:
+            if isinstance(dataset, h5py.Group):
+                raise ValueError(f'this recipe does not read {name}: use xarray.open_dataset(path, engine="tsv2h5")')
+            if dataset.attrs["encoding-type"] == "vector":
+                variables[name] = (("row", f"{name}_columns"), dataset[:])
+            elif dataset.ndim == 2:
                 dimension = dataset.attrs["column_names"]
                 labels[dimension] = file[dimension].asstr()[:]
                 variables[name] = (("row", dimension), dataset[:])

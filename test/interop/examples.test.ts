@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { mkdir, stat, writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
 import { Upload } from "@aws-sdk/lib-storage";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { generate } from "../../bench/generate.ts";
@@ -7,7 +8,7 @@ import { openTable } from "../../library/reader/table.ts";
 import { downloadLengths, startProxy } from "../core/store/proxy.ts";
 import { LAYOUTS, SAMPLE, SAMPLE_TSV } from "../support/layouts.ts";
 import { startMinio } from "../support/minio.ts";
-import { runCli, workshop } from "../support/outputs.ts";
+import { BIN, cellsOf, runCli, workshop } from "../support/outputs.ts";
 import { outputOf } from "../support/program.ts";
 import { pythonFile, pythonJson } from "../support/python.ts";
 
@@ -63,6 +64,39 @@ test("the pandas recipe gives the types of --compact, and the xarray recipe its 
   ]);
 });
 
+const WITH_GAPS = [
+  "kind\tcode\triders\tshared\tat\tday\tids\twords\tv",
+  "bus\tc0\t0\ttrue\t2024-01-01T09:00Z\t1999-12-30\t[9]\t[]\t[0, 0]",
+  'tram\tañ\t1\tfalse\t2024-01-01T10:00+01:00\t1999-12-31\t[1, 2]\t["a", "ñ"]\t[0.5, 2]',
+  "\t\t\t\t\t\t\t\t",
+  "bus\tc3\t3\ttrue\t2024-01-01T09:01Z\t2000-01-01\t[]\t[]\t[3, 4]\n",
+].join("\n");
+const TYPES = ["kind=category", "ids=list<int32>", "words=list<text>", "v=float32[2]"];
+const compacted = (strings: string) =>
+  convert(
+    WITH_GAPS,
+    "--compact",
+    "--no-skip-empty-rows",
+    "--strings",
+    strings,
+    ...TYPES.flatMap((type) => ["--type", type]),
+  );
+
+test.each(["fixed", "packed"])("the pandas recipe reads lists, vectors and missing %s text", async (strings) => {
+  const read = await withRecipes(
+    `
+    from read_pandas import read_frame
+    print(read_frame(sys.argv[1], 1)[["kind", "code", "ids", "words", "v"]].to_json(orient="values"))
+    `,
+    await compacted(strings),
+  );
+  expect(read).toEqual([
+    ["tram", "añ", [1, 2], ["a", "ñ"], [0.5, 2]],
+    [null, null, null, null, null],
+    ["bus", "c3", [], [], [3, 4]],
+  ]);
+});
+
 test("the xarray recipe labels a matrix's columns", async () => {
   const output = await convert(SAMPLE_TSV, "--matrix", "x=6-", "--strings", "fixed", "--compress", "gzip");
   const read = await withRecipes(
@@ -115,6 +149,24 @@ test.each(["--strings vlen", "--strings fixed --compress gzip", "--matrix x=6-:f
     expect(await outputOf("Rscript", ["examples/read.R", output, "11", "12"], R_OPTIONS)).toContain("gene-11");
   },
 );
+
+test.each(["fixed", "packed"])("the R recipe reads --compact, with %s text", async (strings) => {
+  const print = `source("examples/read.R"); frame <- read_rows(commandArgs(TRUE)[1], 2:4)
+    for (cells in frame) cat(class(cells)[1], as.character(cells), "\\n", sep = "|")`;
+  const printed = await outputOf("Rscript", ["-e", print.replace("\n", ";"), await compacted(strings)], R_OPTIONS);
+  expect(printed.split("|\n")).toEqual([
+    "factor|tram|NA|bus",
+    "character|añ|NA|c3",
+    "integer|1|NA|3",
+    "logical|FALSE|NA|TRUE",
+    "POSIXct|2024-01-01 09:00:00|NA|2024-01-01 09:01:00",
+    "Date|1999-12-31|NA|2000-01-01",
+    "AsIs|1:2|NULL|integer(0)",
+    'AsIs|c("a", "ñ")|NULL|character(0)',
+    "AsIs|0.5|NaN|3|2|NaN|4",
+    "",
+  ]);
+});
 
 test("the Node recipe prints a range of rows", async () => {
   const printed = await outputOf(process.execPath, ["examples/read-rows.mjs", await convert(SAMPLE_TSV), "5", "7"]);
@@ -174,4 +226,18 @@ test("the Hugging Face recipe trains and evaluates", async () => {
   await generate("text", input, { rows: 500 });
   expect((await runCli("convert", input, "-o", output, "-q")).status).toBe(0);
   expect(await withPackage("train_huggingface", output, path("model"))).toMatch(/Loss on 5 held-out pairs: \d+\.\d\d/);
+});
+
+test("the tokenising recipe stores the ids as lists, and learns from them", async () => {
+  const [input, output, tokens, commands] = [path("pairs.tsv"), path("pairs.h5"), path("tokens.h5"), path("bin")];
+  await generate("text", input, { rows: 300 });
+  expect((await runCli("convert", input, "-o", output, "-q")).status).toBe(0);
+  await mkdir(commands);
+  await writeFile(join(commands, "tsv2h5"), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, { mode: 0o755 });
+  vi.stubEnv("PATH", `${commands}${delimiter}${process.env.PATH}`);
+  const [, loss] = /Loss after epoch 2: (\S+)/.exec(await withPackage("train_tokens", output, "input", tokens)) ?? [];
+  // Guessing among the 257 tokens gives 5.5.
+  expect(Number(loss)).toBeLessThan(4.5);
+  const [{ input: texts = [] }, { ids = [] }] = [await cellsOf(output), await cellsOf(tokens)];
+  expect(ids.map(String)).toEqual(texts.map((text) => Buffer.from(String(text)).join()));
 });
