@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { createGzip } from "node:zlib";
 import { MiB } from "../core/job/limits.ts";
 import { Block } from "./shapes/block.ts";
+import { embeddingRows, tokenRows } from "./shapes/lists.ts";
 import { clickRows, journeyRows } from "./shapes/ordinary.ts";
 import { Random } from "./shapes/random.ts";
 import { mixedRows, numberRows, quotedRows, textRows, wideRows } from "./shapes/rows.ts";
@@ -14,11 +15,14 @@ export type Shape = (typeof SHAPES)[number];
 
 /** These are measured against Parquet, and not against other writers of HDF5. */
 export const ORDINARY_SHAPES = ["journeys", "clicks"] as const;
-export type AnyShape = Shape | (typeof ORDINARY_SHAPES)[number];
+export const LIST_SHAPES = ["embeddings", "tokens"] as const;
+export type AnyShape = Shape | (typeof ORDINARY_SHAPES)[number] | (typeof LIST_SHAPES)[number];
 
 const ROWS = {
   journeys: journeyRows,
   clicks: clickRows,
+  embeddings: embeddingRows,
+  tokens: tokenRows,
   text: textRows,
   numbers: numberRows,
   mixed: mixedRows,

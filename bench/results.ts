@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import * as v from "valibot";
 import { CASES } from "./cases.ts";
-import { ORDINARY_SHAPES } from "./generate.ts";
+import { LIST_SHAPES, ORDINARY_SHAPES } from "./generate.ts";
 
 export const PEERS = ["pyarrow", "polars", "pandas"] as const;
 export type Peer = (typeof PEERS)[number];
@@ -79,6 +79,13 @@ const resultsSchema = v.partial(
       reads: v.optional(v.object({ ours: readCostsSchema, theirs: readCostsSchema })),
     }),
     loading: v.array(loading),
+    lists: v.record(
+      v.picklist(LIST_SHAPES),
+      v.object({
+        ...size,
+        layouts: v.array(v.object({ flags: v.string(), ...pairs.entries, outputBytes, toArrow: timedTaskSchema })),
+      }),
+    ),
     large: v.object({ ...size, outputBytes: v.number(), whole: run, tenth: run }),
     compact: v.record(v.picklist(ORDINARY_SHAPES), v.object({ ...size, ...pairs.entries, outputBytes })),
     sparse: v.object({

@@ -7,6 +7,7 @@ import { PUBLISHED_RESULTS, publish } from "./publish.ts";
 import { loadResults, mergeResults, PEERS } from "./results.ts";
 import { baseline } from "./sections/baseline.ts";
 import { compact } from "./sections/compact.ts";
+import { lists } from "./sections/lists.ts";
 import { loading } from "./sections/loading.ts";
 import type { Plan, Section } from "./sections/plan.ts";
 import { readingBack } from "./sections/reading-back.ts";
@@ -29,6 +30,7 @@ const SECTIONS: Readonly<Record<string, Section>> = {
   reads,
   training,
   loading,
+  lists,
   baseline,
 };
 

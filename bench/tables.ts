@@ -24,6 +24,7 @@ function table(header: Row, rows: readonly Row[], textColumns = 1): string {
 const figure = (value: number) => value.toLocaleString("en-US", { maximumSignificantDigits: value < 1000 ? 3 : 4 });
 const whole = (value: number) => value.toLocaleString("en-US");
 const time = (runs: readonly Run[]) => `${secondsOf(runs).toFixed(2)} s`;
+const milliseconds = (rounds: readonly number[]) => `${figure(1000 * median(rounds))} ms`;
 const memory = (runs: readonly Run[]) => formatBytes(peakOf(runs));
 const rate = (bytes: number, runs: readonly Run[]) => `${whole(Math.round(bytes / 1e6 / secondsOf(runs)))} MB/s`;
 const times = (ratio: number) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
@@ -264,7 +265,6 @@ function oursOverTheirs({ ours, theirs }: Record<"ours" | "theirs", readonly num
 function loading({ loading }: Results): string | undefined {
   if (loading === undefined) return undefined;
   const nameOf = ({ shape, bytes }: Pick<Loading, "shape" | "bytes">) => `\`${shape}\`, ${formatBytes(bytes)}`;
-  const milliseconds = (rounds: readonly number[]) => `${figure(1000 * median(rounds))} ms`;
   const speeds = table(
     ["Input", "Task", "On Parquet", "tsv2h5's time", "Parquet's time", "tsv2h5's ÷ Parquet's"],
     loading.flatMap((own) =>
@@ -296,6 +296,27 @@ function loading({ loading }: Results): string | undefined {
     ]),
   );
   return `${speeds}\n\n${others}`;
+}
+
+function lists({ lists }: Results): string | undefined {
+  if (lists === undefined) return undefined;
+  const converting = ["Time", "Peak memory", "DuckDB's time ÷ tsv2h5's", "Output ÷ Parquet's"];
+  return table(
+    ["Input", "Layout", ...converting, "`to_arrow()`", "Its time ÷ `read_table`'s"],
+    Object.entries(lists).flatMap(([shape, { bytes, layouts }]) =>
+      layouts.map(({ flags, ours, theirs, outputBytes, toArrow }) => [
+        `\`${shape}\`, ${formatBytes(bytes)}`,
+        flagsTitle(flags),
+        time(ours),
+        memory(ours),
+        spread({ ours, theirs }),
+        (outputBytes.ours / outputBytes.theirs).toFixed(2),
+        milliseconds(toArrow.ours),
+        oursOverTheirs(toArrow),
+      ]),
+    ),
+    2,
+  );
 }
 
 function sparse({ sparse }: Results): string | undefined {
@@ -359,6 +380,7 @@ const BLOCKS = {
   sparse,
   training,
   loading,
+  lists,
   baseline,
   large,
 };

@@ -76,3 +76,8 @@ test("loading and querying from Python give Parquet's answers", async () => {
   const printed = await tsx("bench/run.ts", ...flags, "--results", path("results.json"));
   expect(printed).toMatch(/The last day, from polars.*`clicks`.*`text`.*A scan's peak memory.*1\.0000/s);
 });
+
+test("embeddings and token ids equal DuckDB's Parquet in every cell", async () => {
+  const flags = ["--sections", "lists", "--size", "400k", "--runs", "1", "--results", path("results.json")];
+  expect(await tsx("bench/run.ts", ...flags)).toMatch(/`embeddings`.*Default.*`tokens`.*`--compact`/s);
+});
