@@ -254,3 +254,34 @@ assert table[0] == first`;
   const { status, stdout, stderr } = await runProgram("python3", ["-W", "ignore::DeprecationWarning", "-c", script]);
   expect({ status, stdout, stderr }).toEqual({ status: 0, stdout: "read\n", stderr: "" });
 });
+
+test.each(["--strings=vlen", "--compact"])(
+  "lists and vectors are the same from S3 as from the disk (%s)",
+  async (flag) => {
+    const row = (n: number) =>
+      n % 9 === 4 ? `${n}\t\t\t` : `${n}\t[${Array(n % 5).fill(n)}]\t[${Array(n % 3).fill(`"w${n}"`)}]\t[${n}, 0.5]`;
+    const table = `n\tids\twords\tv\n${Array.from({ length: 30_000 }, (_, n) => `${row(n)}\n`).join("")}`;
+    const types = ["ids=list<int32>", "words=list<text>", "v=float32[2]"].flatMap((type) => ["--type", type]);
+    const [local, Key] = [await convert(table, flag, ...types), `lists/${flag}.h5`];
+    await minio.client.send(new PutObjectCommand({ Bucket: "data", Key, Body: await readFile(local) }));
+    const read = await pythonJson(
+      `
+    import json, sys, tsv2h5
+    remote, local = map(tsv2h5.open, sys.argv[1:])
+    batch = lambda table: table.batches(9, shuffle=True, block_rows=1024)[0]
+    for read in (batch, lambda table: table[[29_999, 0, 4, 15]], lambda table: table[15:16], lambda table: table[7]):
+        assert repr(read(remote)) == repr(read(local))
+    assert remote.to_arrow().equals(local.to_arrow())
+    print(json.dumps(remote.subset([2, 4, 15]).to_arrow().to_pydict()))
+    `,
+      `s3://data/${Key}`,
+      local,
+    );
+    expect(read).toEqual({
+      n: [2, 4, 15],
+      ids: [[2, 2], null, []],
+      words: [["w2", "w2"], null, []],
+      v: [[2, 0.5], null, [15, 0.5]],
+    });
+  },
+);
