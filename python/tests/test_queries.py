@@ -185,7 +185,8 @@ def test_arrow_and_polars_take_a_table_in_any_layout(sample_in, layout):
 def test_text_reaches_arrow_with_no_python_string(sample_in, monkeypatch, flags):
     table = tsv2h5.open(sample_in(flags), columns=["name", "note"])
     monkeypatch.setattr(tsv2h5.encodings.Column, "cells", None)
-    assert table.to_arrow().to_pydict() == {name: SAMPLE[name] for name in table.columns}
+    empty = None if flags == "--compact" else ""
+    assert table.to_arrow().to_pydict() == {name: [cell or empty for cell in SAMPLE[name]] for name in table.columns}
 
 
 def test_the_dataset_has_the_methods_of_pyarrows_own(rising):

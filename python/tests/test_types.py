@@ -16,9 +16,14 @@ FLAGS = "--type 1=category --type 2=nullable-int8 --type 3=nullable-bool --type 
 
 
 @pytest.fixture(scope="module", params=["", "--compact"])
-def table(request, tmp_path_factory):
+def compact_flag(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def table(compact_flag, tmp_path_factory):
     folder = tmp_path_factory.mktemp("types")
-    flags = f"{FLAGS} {request.param}"
+    flags = f"{FLAGS} {compact_flag}"
     return tsv2h5.open([convert(folder / "a.h5", FIRST, flags), convert(folder / "b.h5", SECOND, flags)])
 
 
@@ -38,10 +43,10 @@ def test_rows_of_files_with_other_categories_and_units_join(table):
     assert cells["at"].astype(str).tolist() == ["2024-01-01T10:00:00.250", "NaT", "2024-01-01T09:00:00.000"]
 
 
-def test_pandas_gets_each_type(table):
+def test_pandas_gets_each_type(table, compact_flag):
     frame = table.to_pandas(5998)
     expected = {
-        "kind": pd.Categorical(["tram", "", "bus"]),
+        "kind": pd.Categorical(["tram", None if compact_flag else "", "bus"]),
         "riders": pd.array([1, None, -7], "Int8"),
         "shared": pd.array([True, None, False], "boolean"),
         "at": pd.array(["2024-01-01 09:00", None, "2024-01-01 10:00:00.25"], "datetime64[ms, UTC]"),
@@ -98,7 +103,7 @@ def test_a_time_that_nanoseconds_do_not_reach_is_not_joined_with_them(tmp_path):
             read()
 
 
-@pytest.mark.parametrize("code", [-1, 2])
+@pytest.mark.parametrize("code", [-2, 2])
 def test_a_code_of_no_category_is_damage(tmp_path, code):
     path = convert(tmp_path / "a.h5", FIRST, FLAGS)
     with h5py.File(path, "r+") as file:

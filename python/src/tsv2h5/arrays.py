@@ -74,4 +74,10 @@ class LibraryArray(Array):
     def _select(self, selections: list[slice] | list[Integers]) -> Values:
         with self.source.open_hdf5(reads_heaps=self.dtype.hasobject) as file:
             dataset = file[self.path]
-            return np.concatenate([dataset[selection] for selection in selections])
+            try:
+                return np.concatenate([dataset[selection] for selection in selections])
+            except OSError as error:
+                # The system's own errors have a number, and say nothing about the file's bytes.
+                if error.errno is not None or type(error) is not OSError:
+                    raise
+                raise self.source.damaged(f"HDF5 cannot read {self.path!r} ({error})") from error

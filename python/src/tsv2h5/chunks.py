@@ -46,7 +46,9 @@ def locate_chunks(source: Source, dataset: h5py.Dataset) -> Chunks | None:
     first_rows, skipped_filters, addresses, stored_bytes = np.frombuffer(found, np.int64).reshape(-1, 4).T
     if (np.diff(first_rows) <= 0).any() or not _lie_apart(addresses, stored_bytes, source.size):
         raise source.damaged(f"the chunk index of {dataset.name!r} is broken")
-    if rows == 0 or skipped_filters.any() or not np.array_equal(first_rows, np.arange(0, rows, rows_each)):
+    if rows == 0 or skipped_filters.any() or len(first_rows) != -(-rows // rows_each):
+        return None
+    if not np.array_equal(first_rows, np.arange(0, rows, rows_each)):
         return None
     return Chunks(rows_each, addresses.copy(), stored_bytes.copy(), filters)
 
