@@ -102,6 +102,9 @@ def files(request, source, tmp_path_factory):
     # Without a nullable type, booleans with gaps are text.
     left_out = [] if "--compact" in request.param or "nullable-bool" in request.param else ["flag"]
     table = table.drop_columns(left_out)
+    if "--compact" in request.param:
+        kinds = pa.array([kind or None for kind in table["kind"].to_pylist()])
+        table = table.set_column(table.column_names.index("kind"), "kind", kinds)
     flags = f"{request.param} --select {','.join(table.column_names)}"
     path, copy = convert(folder / "a.h5", text, flags), folder / "edited.h5"
     shutil.copy(path, copy)
