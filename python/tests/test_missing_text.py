@@ -19,7 +19,7 @@ def text_of(columns):
     return tsv_of({name: ["" if cell is None else cell for cell in cells] for name, cells in columns.items()})
 
 
-@pytest.mark.parametrize("flags", ["", "--strings fixed", "--strings packed"])
+@pytest.mark.parametrize("flags", ["", "--strings fixed", "--strings packed", "--strings vlen"])
 def test_an_empty_cell_is_a_gap_in_every_layout(tmp_path, flags):
     table = tsv2h5.open(convert(tmp_path / "a.h5", text_of(CELLS), f"--compact {flags}"))
     assert_reads(table, CELLS)

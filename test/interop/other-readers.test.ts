@@ -7,16 +7,19 @@ import { pythonJson } from "../support/python.ts";
 
 const shop = workshop();
 
-test.each([
-  [[]],
-  [["--compress", "gzip", "--strings", "fixed"]],
-])("jsfive reads an output made with %j", async (flags) => {
-  const bytes = readFileSync(await shop.convert("id\tprice\tname\n1\t2.5\tbolt\n2\t3.5\tnuts\n", ...flags));
-  const file = new jsfive.File(new Uint8Array(bytes).buffer);
-  expect(file.keys).toEqual(["id", "price", "name"]);
-  expect([file.get("id").value.map(Number), file.get("price").value]).toEqual([[1, 2], [2.5, 3.5]]);
-  expect(file.get("name").value).toEqual(["bolt", "nuts"]);
-});
+test.each([[[]], [["--compress", "gzip", "--strings", "fixed"]]])(
+  "jsfive reads an output made with %j",
+  async (flags) => {
+    const bytes = readFileSync(await shop.convert("id\tprice\tname\n1\t2.5\tbolt\n2\t3.5\tnuts\n", ...flags));
+    const file = new jsfive.File(new Uint8Array(bytes).buffer);
+    expect(file.keys).toEqual(["id", "price", "name"]);
+    expect([file.get("id").value.map(Number), file.get("price").value]).toEqual([
+      [1, 2],
+      [2.5, 3.5],
+    ]);
+    expect(file.get("name").value).toEqual(["bolt", "nuts"]);
+  },
+);
 
 test("xarray gives a gap in a time as missing, and keeps the others' nanoseconds", async () => {
   const output = await shop.convert("id\tat\n1\t2024-01-30 10:00:00.123456789\n2\t\n", "--type", "at=timestamp");

@@ -47,7 +47,7 @@ export const POINT_GROUPS = 1 << 20;
 /** A currency or percent sign; and one that differs from an earlier cell's. */
 export const WITH_UNIT = 1 << 21;
 export const OTHER_UNIT = 1 << 22;
-/** An empty cell, in a column that is kept as bytes. */
+/** An empty cell, in a column that is kept as text. */
 export const EMPTY_TEXT = 1 << 23;
 
 // Counts since 1970 whose unit was not given. The next three bits are for milliseconds, microseconds and nanoseconds.

@@ -84,9 +84,14 @@ function copyCell(cell: usize, target: usize, column: usize, keepsNuls: bool): u
   return length;
 }
 
+function noteEmpty(column: usize, shortest: u32): void {
+  if (!shortest) store<u32>(column, load<u32>(column, COLUMN_DETAILS) | EMPTY_TEXT, COLUMN_DETAILS);
+}
+
 /** Writes a column's text to the heap, and a reference for each row at `target`. Returns the end of the references. */
 export function writeReferences(firstCell: usize, stride: usize, rows: u32, column: usize, target: usize): usize {
   const end = target + <usize>rows * REFERENCE;
+  let shortest = u32.MAX_VALUE;
   for (let reference = target, cell = firstCell; reference < end; reference += REFERENCE, cell += stride) {
     if (lastIndex && cursor - collection + 2 * HEADER + (load<u32>(cell, 4) & CELL_LENGTH) > MAX_COLLECTION)
       closeCollection();
@@ -94,6 +99,7 @@ export function writeReferences(firstCell: usize, stride: usize, rows: u32, colu
     const index = <u32>((object - collection) / HEADER);
     lastIndex = index;
     const length = inline.always(copyCell(cell, object + HEADER, column, false));
+    shortest = min(shortest, length);
     store<u64>(object, INDEXED_BY_OFFSET | <u64>index);
     store<u64>(object, <u64>length, 8);
     store<u64>(object + HEADER + length, 0);
@@ -102,6 +108,7 @@ export function writeReferences(firstCell: usize, stride: usize, rows: u32, colu
     store<u64>(reference, <u64>(collection - heap), 4);
     store<u32>(reference, index, 12);
   }
+  noteEmpty(column, shortest);
   if (cursor - collection >= MIN_UNSHARED_COLLECTION) closeCollection();
   return end;
 }
@@ -128,7 +135,7 @@ export function writeBytes(
     store<u32>(target + row * 4, total);
   }
   store<u64>(text + total, 0);
-  if (!shortest) store<u32>(column, load<u32>(column, COLUMN_DETAILS) | EMPTY_TEXT, COLUMN_DETAILS);
+  noteEmpty(column, shortest);
   store<u32>(column, longest, COLUMN_LONGEST);
   store<f64>(column, load<f64>(column, COLUMN_BYTES) + <f64>total, COLUMN_BYTES);
   return text + padded(total);

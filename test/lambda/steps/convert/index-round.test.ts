@@ -8,7 +8,8 @@ import { cellsOf } from "../../../support/outputs.ts";
 import { drop, newBucket, reportOf, runToEnd, scratchFolder } from "../bucket.ts";
 
 const KEY = "input/a.tsv.bgz";
-const NOTES = Array.from({ length: 300 }, (_, n) => `note ${n}${n % 3 ? "" : "\n7\tand more"}`);
+// One line that could be no row shows that the quotes wrap cells.
+const NOTES = ["two\nlines", ...Array.from({ length: 300 }, (_, n) => `note ${n}${n % 3 ? "" : "\n7\tand more"}`)];
 const TEXT = `id\tnote\n${NOTES.map((note, n) => `${n}\t"${note}"\n`).join("")}`;
 const LONG = "7\tsome words\n".repeat(400_000);
 const CELLS = { id: NOTES.map((_, n) => BigInt(n)), note: NOTES };
