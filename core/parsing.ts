@@ -30,7 +30,7 @@ export { isEmptyFile } from "./input/sniff/alike.ts";
 export { type ReadHead, type Sniffed, sniff } from "./input/sniff/sniff.ts";
 export { type FooterRule, readFooter, withoutFooter } from "./input/sniff/surroundings/footer.ts";
 export { schemaOf } from "./schema/decide.ts";
-export { lossAsNumbers } from "./schema/doubts.ts";
+export { areMeasurements, lossAsNumbers } from "./schema/doubts.ts";
 export type { JudgedColumn } from "./schema/facts.ts";
 export { brokenRule, hasRules, withoutNullToken } from "./schema/fields.ts";
 export { type Alignment, alignParts, type Heading, sourceAt } from "./schema/heading.ts";

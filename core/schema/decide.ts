@@ -11,7 +11,7 @@ import { required } from "../job/required.ts";
 import { hasMissingText, type Settings } from "../job/settings.ts";
 import { withUnit } from "./amounts.ts";
 import { narrowestInteger, requestedCategories, smallerText, smallerType } from "./compact.ts";
-import { doubtFinder, type MarkHints } from "./doubts.ts";
+import { areMeasurements, doubtFinder, type MarkHints } from "./doubts.ts";
 import type { JudgedColumn, TableColumnFacts } from "./facts.ts";
 import { lossesIn } from "./losses.ts";
 import type { Categories, Column, Loss, Schema, SchemaColumn, TypeChoice } from "./schema.ts";
@@ -64,13 +64,15 @@ export function chooseTypes(
   const doubtAbout = doubtFinder(allFacts, marks);
   // In a count matrix, a column with no values at all is still a column of anndata's X.
   const gapsAreNumbers = settings.anndata && !settings.matrix?.length;
+  const takesStyles = gapsAreNumbers && areMeasurements(allFacts);
   const inferred = columns.map((column, index): JudgedColumn => {
     const facts = required(allFacts[index], "a column's facts");
     const requestedType = column.requestedType ?? (gapsAreNumbers && facts.traits === GAP ? "number" : undefined);
     // Where a type is asked for, only a point that may group thousands is a doubt. amounts.ts judges other groups.
     const mayBeDoubted =
       requestedType === undefined || (typeFor(requestedType) === "float64" && facts.traits & POINT_OR_GROUP);
-    const doubt = mayBeDoubted ? doubtAbout(facts) : undefined;
+    const found = mayBeDoubted ? doubtAbout(facts) : undefined;
+    const doubt = found === "codes" && takesStyles ? undefined : found;
     const staysText = doubt !== undefined && requestedType === undefined;
     return { column, facts, doubt, type: staysText ? "text" : typeOf(facts.traits, requestedType) };
   });

@@ -26,6 +26,16 @@ type JudgedFacts = ColumnFacts & Pick<TableColumnFacts, "hasUnsureCommas" | "has
 
 const holdsOnlyNumbers = ({ traits }: ColumnFacts): boolean => !(traits & (TEXT | BOOLEAN));
 
+/**
+ * Whether the columns for anndata's X show together that they are measurements: most have mixed styles, as numbers with a
+ * fixed count of significant digits do. Codes are never most of a matrix.
+ */
+export function areMeasurements(table: readonly ColumnFacts[]): boolean {
+  const numbers = table.filter(holdsOnlyNumbers);
+  const mixed = numbers.filter(({ hasMixedStyles }) => hasMixedStyles).length;
+  return mixed > 2 && 2 * mixed > numbers.length;
+}
+
 /** Returns a function that says why one of these columns, although it holds only numbers, may not be numbers. */
 export function doubtFinder(
   table: readonly JudgedFacts[],

@@ -8,6 +8,7 @@ import type { Settings } from "../../core/job/settings.ts";
 import { excerpt } from "../../core/job/text.ts";
 import type { ColumnFacts, JudgedColumn } from "../../core/parsing.ts";
 import {
+  areMeasurements,
   GROUPED,
   hasClashingMarks,
   isOneStyle,
@@ -57,6 +58,7 @@ export class Findings {
 
   /** Returns what the types that were asked for have lost. Throws if a type that was inferred has lost anything. */
   losses(columns: readonly Pick<JudgedColumn, "column" | "type">[], settings: Settings): Finding[] {
+    const takesStyles = settings.anndata && !settings.matrix?.length && areMeasurements([...this.facts.values()]);
     const judged = columns.flatMap(({ column, type }, index) => {
       const facts = this.facts.get(index);
       if (facts === undefined || isText(type)) return [];
@@ -66,7 +68,8 @@ export class Findings {
           `column ${excerpt(column.name)} is stored as ${type}, but nothing shows that its commas group thousands; convert the source again`,
         );
       const loss = column.requestedType === undefined ? lossAsNumbers(facts) : undefined;
-      if (loss === undefined) return [{ column, type, facts, losses: lossesIn(column, type, facts) }];
+      if (loss === undefined || (loss === "codes" && takesStyles))
+        return [{ column, type, facts, losses: lossesIn(column, type, facts) }];
       const { cell, words } = describeLoss(loss, facts);
       const message = `column ${excerpt(column.name)} is stored as ${type}, but ${words}; convert the source again`;
       throw new ConversionError("input", message, cell?.line);

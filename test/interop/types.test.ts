@@ -35,7 +35,7 @@ test("anndata, xarray and h5dump 1.10 read each new type, made here or in the bu
         print(*(str(decoded[name].values[row].astype("M8[ms]")) for name in ("at", "day") for row in (0, -1)))
   `;
   const expected = [
-    "category Int8 boolean ['', 'bus', 'bärge', 'tram'] last bärge <NA> <NA> r1 bus 1 True",
+    "category Int8 boolean ['bus', 'bärge', 'tram'] last bärge <NA> <NA> r1 bus 1 True",
     "2024-01-01T09:00:00.000 2024-01-01T10:00:00.250 2024-01-02T00:00:00.000 2024-01-13T00:00:00.000",
   ];
   expect((await python(script, ...outputs)).trim().split("\n")).toEqual([...expected, ...expected]);

@@ -61,7 +61,7 @@ test.each(["none", "crc32", "crc64"])("with the check %s, damage is refused if x
       const expected = status === 0 ? stdout : expect.objectContaining({ kind: "input" });
       expect(await unpack(changed).catch(failureOf)).toEqual(expected);
     }),
-    { numRuns: 3 * RUNS },
+    { numRuns: 3 * RUNS, seed: 1, examples: [[file.indexOf("5d00", 300, "hex") + 1, 1]] },
   );
 });
 

@@ -37,3 +37,10 @@ test("a form's questions are its header, however long the answers are", async ()
   );
   expect([cells["How old are you?"], codes]).toEqual([["18-24", "25-34"], []]);
 });
+
+test("anndata's X takes measurements with a fixed count of significant digits, but not one column of codes", async () => {
+  const measured = await read("gene,a,b,c\nx,1.230,12.30,123.0\ny,12.34,1.234,1.200\n", { anndata: true });
+  expect(measured).toMatchObject({ cells: { a: [1.23, 12.34], c: [123, 1.2] }, codes: [] });
+  const coded = await read("gene,a,b,c\nx,2.1,1.5,3.5\ny,2.10,2.5,4.5\n", { anndata: true });
+  expect(coded.cells.a).toEqual(["2.1", "2.10"]);
+});

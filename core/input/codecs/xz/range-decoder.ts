@@ -32,7 +32,7 @@ export class RangeDecoder {
 
   /** Whether exactly the bytes given to `start` were used. Reading past their end gives zeros, and is noticed here. */
   get finished(): boolean {
-    return this.#position === this.#bytes.length && this.#code === 0;
+    return this.#bytes[0] === 0 && this.#position === this.#bytes.length && this.#code === 0;
   }
 
   /** @param context the index of the bit's probability */
