@@ -25,6 +25,8 @@ const PROGRAMS: BuildOptions = {
   format: "cjs",
   outExtension: { ".js": ".cjs" },
   banner: { js: '"use strict";' },
+  // Scanning the source is a large part of starting.
+  minify: true,
   // They use it only for `createRequire`, which also takes a path.
   define: { "import.meta.url": "__filename" },
 };

@@ -31,38 +31,45 @@ export type ColumnTallies = { readonly [Name in ColumnTally]?: Uint32Array };
 /** Upper bound on the bytes that one column adds to a report. */
 export const TALLY_BYTES = Uint32Array.BYTES_PER_ELEMENT * Object.keys(TALLIES).length;
 
-/** @param records the columns' records in the kernel's memory */
+const NAMES = Object.keys(TALLIES).filter((name): name is ColumnTally => name in TALLIES);
+const FIELD_WORDS = Uint8Array.from(NAMES, (name) => TALLIES[name].field / 4);
+
+/** @param records the columns' records in the kernel's memory. A wide table's are too large to go through twice. */
 export function readTallies(records: Buffer): ColumnTallies {
   const words = new Uint32Array(records.buffer, records.byteOffset, records.length / 4);
-  const recordWords = codes.COLUMN_SIZE / 4;
-  return Object.fromEntries(
-    Object.entries(TALLIES).flatMap(([name, { field }]) => {
-      let values: Uint32Array | undefined;
-      for (let column = 0, word = field / 4; word < words.length; column++, word += recordWords) {
-        const value = words[word] ?? missing("a column's tally");
-        if (value === 0) continue;
-        values ??= new Uint32Array(words.length / recordWords);
-        values[column] = value;
-      }
-      return values ? [[name, values]] : [];
-    }),
-  );
-}
-
-/** Joins one tally over shards. Returns a function from a column's index to its value. */
-export function joinTally(
-  name: ColumnTally,
-  shards: readonly ColumnTallies[],
-  columns: number,
-): (column: number) => number {
-  const { join } = TALLIES[name];
-  const joined = new Float64Array(columns);
-  const at = (column: number): number => joined[column] ?? missing("a column's tally");
-  for (const { [name]: values } of shards) {
-    for (let column = 0; values && column < columns; column++) {
-      const value = values[column] ?? missing("a column's tally");
-      if (value !== 0) joined[column] = join(at(column), value);
+  const columns = records.length / codes.COLUMN_SIZE;
+  const found = NAMES.map((): Uint32Array | undefined => undefined);
+  for (let column = 0, record = 0; column < columns; column++, record += codes.COLUMN_SIZE / 4) {
+    for (let tally = 0; tally < FIELD_WORDS.length; tally++) {
+      const value = words[record + (FIELD_WORDS[tally] ?? 0)];
+      if (!value) continue;
+      const values = found[tally] ?? new Uint32Array(columns);
+      values[column] = value;
+      found[tally] = values;
     }
   }
-  return at;
+  return Object.fromEntries(NAMES.flatMap((name, tally) => (found[tally] ? [[name, found[tally]]] : [])));
+}
+
+/** Tallies joined over several shards, which may need more than 32 bits. */
+export type JoinedTallies = { readonly [Name in ColumnTally]?: Uint32Array | Float64Array };
+
+export function joinTallies(all: readonly JoinedTallies[]): JoinedTallies {
+  if (all.length === 1) return all[0] ?? {};
+  const joined: { [Name in ColumnTally]?: Float64Array } = {};
+  for (const name of NAMES) {
+    const { join } = TALLIES[name];
+    for (const { [name]: values } of all) {
+      if (values === undefined) continue;
+      joined[name] ??= new Float64Array(values.length);
+      const known = joined[name];
+      for (let column = 0; column < values.length; column++) {
+        const value = values[column] ?? missing("a column's tally");
+        const earlier = known[column] ?? missing("a column's tally");
+        // In a wide table nearly every shard says what the one before did.
+        if (value !== 0 && (value !== earlier || join === sum)) known[column] = join(earlier, value);
+      }
+    }
+  }
+  return joined;
 }

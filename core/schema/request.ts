@@ -154,10 +154,11 @@ export function chooseColumns(heading: Heading, settings: Settings): Column[] {
       const requestedType =
         matrix?.requestedType ?? requestedTypes.get(position) ?? fixedType ?? (settings.allText ? "text" : undefined);
       const alias = settings.select?.find((selector) => selector === aliases[position]);
+      // Spread first, each column would get a hidden class of its own, which slows a wide table.
       return {
+        position,
         ...named,
         ...(alias && { name: alias }),
-        position,
         ...storageChoices(requestedType, settings),
         ...(requestedType && { requestedType }),
         ...(keepsDigits && !matrix && !requestedTypes.has(position) && { keepsDigits }),

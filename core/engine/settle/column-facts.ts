@@ -6,7 +6,7 @@ import { SURE_COMMA } from "../../input/cells/spellings.ts";
 import { isOneStyle } from "../../input/cells/style.ts";
 import { COMMA, GROUPED, SURE_GROUPS } from "../../input/cells/traits.ts";
 import { required } from "../../job/required.ts";
-import { type ColumnTally, joinTally } from "../../kernel/column-tallies.ts";
+import { type ColumnTally, type JoinedTallies, joinTallies } from "../../kernel/column-tallies.ts";
 import type { RangeReport } from "../../kernel/request.ts";
 import type { PlacedExample, TableColumnFacts } from "../../schema/facts.ts";
 import type { ConfirmedShard } from "./confirmed.ts";
@@ -14,13 +14,14 @@ import type { ConfirmedShard } from "./confirmed.ts";
 /** What one input leaves open about a column, as bits. What another input shows does not settle it. */
 const OPEN = { style: 1, order: 2, commas: 4, groups: 8 } as const;
 
-function openQuestionsIn(reports: readonly RangeReport[], columns: number): (column: number) => number {
-  const shards = reports.map(({ tallies }) => tallies);
-  const [traits, details, spellings] = [
-    joinTally("traits", shards, columns),
-    joinTally("details", shards, columns),
-    joinTally("spellings", shards, columns),
-  ];
+const talliesOf = (reports: readonly RangeReport[]): JoinedTallies =>
+  joinTallies(reports.map(({ tallies }) => tallies));
+
+/** Returns a function from a column's index to its value. */
+const byColumn = (values: JoinedTallies[ColumnTally]) => (column: number) => values?.[column] ?? 0;
+
+function openQuestionsIn(input: JoinedTallies): (column: number) => number {
+  const [traits, details, spellings] = [byColumn(input.traits), byColumn(input.details), byColumn(input.spellings)];
   return (column) =>
     (isOneStyle(spellings(column)) ? 0 : OPEN.style) |
     ((details(column) & (DAY_FIRST | MONTH_FIRST | EITHER_ORDER)) === EITHER_ORDER ? OPEN.order : 0) |
@@ -40,12 +41,13 @@ export function joinFacts(
   const reports = byInput.flat();
   const open = new Uint8Array(columns);
   const isOpen = (column: number, question: number): boolean => ((open[column] ?? 0) & question) !== 0;
-  for (const own of byInput) {
-    const questions = openQuestionsIn(own, columns);
+  const inputs = byInput.map(talliesOf);
+  for (const own of inputs) {
+    const questions = openQuestionsIn(own);
     for (let column = 0; column < columns; column++) open[column] = (open[column] ?? 0) | questions(column);
   }
-  const shards = reports.map(({ tallies }) => tallies);
-  const joined = (name: ColumnTally): ((column: number) => number) => joinTally(name, shards, columns);
+  const all = joinTallies(inputs);
+  const joined = (name: ColumnTally): ((column: number) => number) => byColumn(all[name]);
   const [traits, details] = [joined("traits"), joined("details")];
   const [spellings, strayToken, nonTimeToken] = [joined("spellings"), joined("strayToken"), joined("nonTimeToken")];
   const [gaps, strays, nearNumbers] = [joined("gaps"), joined("strays"), joined("nearNumbers")];
@@ -86,7 +88,6 @@ function gapsIn({ tallies }: RangeReport, column: number): number {
 
 /** For each column, its first cell with each detail. `names` are the inputs', in the order of `confirmed`. */
 export function firstExamples(
-  columns: number,
   confirmed: readonly (readonly ConfirmedShard[])[],
   names: readonly string[],
 ): Map<number, PlacedExample[]> {
@@ -95,10 +96,8 @@ export function firstExamples(
     const input = names.length > 1 ? names[table] : undefined;
     const rows = shards.reduce((sum, { report }) => sum + report.rows, 0);
     // A cell that raises a question is worth showing only from an input that leaves it open.
-    const questions = openQuestionsIn(
-      shards.map(({ report }) => report),
-      columns,
-    );
+    if (shards.every(({ report }) => report.examples.length === 0)) continue;
+    const questions = openQuestionsIn(talliesOf(shards.map(({ report }) => report)));
     const answered = (column: number): number =>
       (questions(column) & OPEN.style ? 0 : SPELLING_DETAILS) | (questions(column) & OPEN.order ? 0 : EITHER_ORDER);
     let earlierRows = 0;

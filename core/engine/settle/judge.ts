@@ -138,7 +138,6 @@ export async function judgeRound<Report extends ShardReport>(
     }
   });
   const examples = firstExamples(
-    plan.columns.length,
     confirmed,
     tables.map(({ name }) => name),
   );

@@ -132,7 +132,8 @@ export const COLUMN_ALLOWED = 104; // u32, likewise
 export const COLUMN_VECTOR_LENGTH = 108; // u32, written by the driver: 0 for a list of any length
 export const COLUMN_UNIT = 112; // u32, the UTF-8 of its currency or percent sign, or `SEVERAL_TOKENS`
 export const COLUMN_ELEMENTS = 120; // f64, of all its lists
-export const COLUMN_SIZE = 128;
+/** Not 128, at which a wide table's records would compete for a few lines of the processor's cache. */
+export const COLUMN_SIZE = 136;
 
 export const IN_DENSE_MATRIX = 1;
 export const IN_WIDE_MATRIX = 2;

@@ -23,8 +23,10 @@ import {
   COLUMN_MAX_INTEGER,
   COLUMN_NEGATED_MIN,
   COLUMN_NON_TIME_TOKEN,
+  COLUMN_OPTIONS,
   COLUMN_SPELLINGS,
   COLUMN_TRAITS,
+  SEEKS_SMALLER_TYPE,
   SPELLINGS_SHIFT,
 } from "./codes";
 import { noteExample } from "./host";
@@ -63,6 +65,7 @@ function addWord(column: usize, word: u32): void {
 export function addPlainNumbers(column: usize, word: u32): void {
   if (!word) return;
   inline.always(addWord(column, word));
+  if (!(load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE)) return;
   store<u32>(column, detailsOf(column) | NOT_TIME, COLUMN_DETAILS);
   store<u32>(column, SEVERAL_TOKENS, COLUMN_NON_TIME_TOKEN);
 }

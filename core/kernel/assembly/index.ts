@@ -29,4 +29,4 @@ export { setTimeRules } from "./times";
 export const freeMemory: usize = __heap_base;
 export { deflateChunk } from "./deflate/chunk";
 export { dictionaryCodes, lookUp, moveEntries } from "./dictionary";
-export { readAlongRow, readIntegers, readLongDecimals, readShortDecimals } from "./plain-numbers";
+export { readAlongRow, readAlongTypedRow, readIntegers, readLongDecimals, readShortDecimals } from "./plain-numbers";

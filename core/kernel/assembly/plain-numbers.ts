@@ -19,6 +19,8 @@ export const SHORT_DECIMALS = 1;
 const LONG_DECIMALS = 2;
 /** As `SHORT_DECIMALS`, for cells that each belong to another column. */
 const ALONG_ROW = 3;
+/** The same for columns that were asked to be numbers, whose styles do not matter. */
+const ALONG_TYPED_ROW = 4;
 
 const MAX_EXACT_DIGITS: u32 = 15;
 const NO_MARK: u32 = 32;
@@ -136,7 +138,8 @@ function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usi
       if (loop === LONG_DECIMALS) found |= <u32>i8x16.bitmask(i8x16.eq(v128.load(end - 32), marks));
       places = select<u32>(clz(found), NO_MARK, clz(found) < length);
     }
-    const endsWithZero = loop !== INTEGERS && byteAt(end - 1) === ZERO;
+    const findsStyle = loop !== INTEGERS && loop !== ALONG_TYPED_ROW;
+    const endsWithZero = findsStyle && byteAt(end - 1) === ZERO;
     let traits = load<u32>(inline.always(traitsEntry(places, length, byteAt(start + negative) === ZERO, endsWithZero)));
     if (!traits) break;
     const count = <i32>(length - <u32>(places !== NO_MARK));
@@ -157,9 +160,9 @@ function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usi
     } else {
       if (i8x16.bitmask(i8x16.add_sat_u(last, overNine))) break;
       store<u64>(entry, load<u64>(EXACT_TENS + (places % NO_MARK) * 8) | ((<u64>negative) << 63), DIVISOR);
-      if (loop !== INTEGERS) traits = inline.always(withoutStyleOfZero(traits, last));
-      traits |= negative * IS_MEASURED;
-      if (loop === ALONG_ROW) store<u32>(own, load<u32>(own) | traits);
+      if (findsStyle) traits = inline.always(withoutStyleOfZero(traits, last));
+      if (loop !== ALONG_TYPED_ROW) traits |= negative * IS_MEASURED;
+      if (loop >= ALONG_ROW) store<u32>(own, load<u32>(own) | traits);
       else all |= traits;
       own += 4;
     }
@@ -272,4 +275,8 @@ export function readLongDecimals(cell: usize, stride: usize, column: usize, targ
 
 export function readAlongRow(cell: usize, column: usize, target: usize, end: usize, cellTraits: usize): usize {
   return inline.always(readPlainCells(ALONG_ROW, cell, CELL_SIZE, column, target, end, cellTraits));
+}
+
+export function readAlongTypedRow(cell: usize, column: usize, target: usize, end: usize, cellTraits: usize): usize {
+  return inline.always(readPlainCells(ALONG_TYPED_ROW, cell, CELL_SIZE, column, target, end, cellTraits));
 }

@@ -2,6 +2,7 @@
 // plain numbers. A column with any other cell is then read again by itself, like a column outside a matrix.
 import { BOOLEAN, FRACTION, TEXT } from "../../input/cells/traits";
 import {
+  ANY,
   CELL_SIZE,
   COLUMN_MATRIX,
   COLUMN_MAX_ALLOWED,
@@ -15,11 +16,11 @@ import {
   SEEKS_SMALLER_TYPE,
 } from "./codes";
 import { firstCellOf, strideOf } from "./column-cells";
-import { addPlainNumbers, traitsOf } from "./column-facts";
+import { addPlainNumbers, TRAIT_BITS, traitsOf } from "./column-facts";
 import { checksTokensFirst } from "./common-cell";
 import { mayBeLost } from "./narrow";
 import { countNonZeros } from "./non-zeros";
-import { readAlongRow } from "./plain-numbers";
+import { readAlongRow, readAlongTypedRow } from "./plain-numbers";
 import { prefetch } from "./prefetch";
 import { rows } from "./rows";
 import { isKnownText } from "./strays";
@@ -63,19 +64,18 @@ function canReadAlongRows(first: usize, width: u32): bool {
  */
 function readAlongRows(first: usize, width: u32, stride: usize, target: usize, traitsArea: usize): bool {
   const isNarrow = load<u8>(first, COLUMN_PRECISION) !== 0;
+  const isTyped = load<u8>(first, COLUMN_REQUESTED_TYPE) !== ANY;
   let columnsToReread: u32 = 0;
   memory.fill(traitsArea, 0, width * 4);
   for (let row: u32 = 0; row < rows; row++) {
     const cells = firstCellOf(first) + row * stride;
     const values = target + <usize>row * width * 8;
     for (let place: u32 = 0; place < width; place++) {
-      const end = readAlongRow(
-        cells + place * CELL_SIZE,
-        first,
-        values + place * 8,
-        values + width * 8,
-        traitsArea + place * 4,
-      );
+      const cell = cells + place * CELL_SIZE;
+      const out = values + place * 8;
+      const end = isTyped
+        ? readAlongTypedRow(cell, first, out, values + width * 8, traitsArea + place * 4)
+        : readAlongRow(cell, first, out, values + width * 8, traitsArea + place * 4);
       place = <u32>(end - values) >> 3;
       if (place === width) break;
       if (!(load<u32>(traitsArea + place * 4) & NEEDS_REREAD) && ++columnsToReread > width / 2) return false;
@@ -107,7 +107,10 @@ export function readWideMatrix(first: usize, firstIndex: u32, width: u32, target
     const index = firstIndex + place;
     const traits = load<u32>(traitsArea + place * 4);
     if (isRead && !inline.always(mustReadAgain(column, traits))) {
-      inline.always(addPlainNumbers(column, traits));
+      // Spellings were looked for only in columns of no given type.
+      inline.always(
+        addPlainNumbers(column, load<u8>(column, COLUMN_REQUESTED_TYPE) === ANY ? traits : traits & TRAIT_BITS),
+      );
       continue;
     }
     if (!isRead) prefetch(firstCellOf(column), strideOf(column), index);
