@@ -6,7 +6,7 @@ import pMap from "p-map";
 import * as v from "valibot";
 import { MiB } from "../../../core/job/limits.ts";
 import { s3Url } from "../../../core/job/names.ts";
-import { type Entry, unchanged } from "../../../core/store/index.ts";
+import { type Entry, isDenied, type Pin, unchanged } from "../../../core/store/index.ts";
 import { QUEUE_PREFIX } from "../../deployment/dispatch.ts";
 import type { Context } from "../context.ts";
 import { CLOCK_SLACK_MS, isReportOf, readReport } from "../publish/report-file.ts";
@@ -114,7 +114,12 @@ async function queueIfMissed(
   // The queued run may be this upload's, from `submit`, or an earlier upload's. Its report will tell.
   if (await isInQueue(key)) return false;
   const foundAt = Date.now();
-  const [head, { report }] = await Promise.all([context.input.head(key), readReport(context, entry)]);
+  // An object that may not be read is queued as the listing shows it, so that its run reports the denial.
+  const asListed = (error: unknown): Pick<Pin, "etag" | "versionId"> => {
+    if (isDenied(error)) return { etag };
+    throw error;
+  };
+  const [head, { report }] = await Promise.all([context.input.head(key).catch(asListed), readReport(context, entry)]);
   // The upload was replaced or deleted since the listing.
   if (head?.etag !== etag) return true;
   const { versionId } = head;

@@ -54,6 +54,11 @@ export async function currentSource({ input }: Context, run: Run): Promise<Objec
   return head && isSameUpload(head, run) ? head : undefined;
 }
 
+async function isListed({ input }: Context, { key, etag }: Run): Promise<boolean> {
+  for await (const first of input.list(key)) return first.key === key && first.etag === etag;
+  return false;
+}
+
 /** Returns the run's `running` report, on which its later reports are built. */
 export function runningReport({ input }: Context, run: Run, bytes?: number): Report {
   const location = s3Url({ bucket: input.bucket, key: run.key });
@@ -153,9 +158,9 @@ export async function reportEnd(
     const isCurrent = () =>
       currentSource(context, run).then(Boolean, (error: unknown) => {
         // Being denied the source is probably what failed the run, and retrying will not help. Report the failure
-        // anyway, unless that would replace another run's report.
-        if (isDenied(error) && ending.status === "failed" && (own || !report)) return true;
-        throw error;
+        // anyway. It replaces another run's report only if a listing shows that this upload is the newest.
+        if (!isDenied(error) || ending.status !== "failed") throw error;
+        return own || !report ? true : isListed(context, run);
       });
     const isSilent = ending.status === "superseded" || isOutdone || overrules(report, run);
     const mayReport = !isSilent && (await isCurrent()) && (await holds());

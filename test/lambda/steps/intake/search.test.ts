@@ -1,12 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import type { Store } from "../../../../core/store/index.ts";
+import { DENIED, type Store } from "../../../../core/store/index.ts";
 import type { Run } from "../../../../lambda/deployment/payload.ts";
 import { advance, enqueue, type Queue } from "../../../../lambda/steps/intake/queue.ts";
 import { queueFromEvent } from "../../../../lambda/steps/intake/receipts.ts";
 import { type SEARCH_BUDGET, searchUploads } from "../../../../lambda/steps/intake/search.ts";
 import { uploadOf } from "../../../../lambda/steps/intake/trigger.ts";
 import { reportEnd, runningReport } from "../../../../lambda/steps/publish/report-file.ts";
-import { drop, newBucket } from "../bucket.ts";
+import { drop, newBucket, reportOf, runToEnd } from "../bucket.ts";
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -171,6 +171,26 @@ test("goes on past an upload that cannot be checked, and comes back to it", asyn
   expect(converted()).toEqual(["input/b.tsv"]);
   expect(await sweep()).toEqual(["input/b.tsv", KEY]);
 });
+
+test.each([false, true])(
+  "gives an upload that may not be read a failed report, after an earlier one: %s",
+  async (isSecond) => {
+    const { bucket, queue, upload, sweep } = deployed();
+    if (isSecond) await (await upload(KEY, "earlier"))();
+    wait(MINUTE);
+    await upload();
+    const denial = Object.assign(new Error("access was denied"), { code: DENIED });
+    const denied = { ...bucket, input: { ...bucket.input, head: () => Promise.reject(denial) } };
+    const start = vi.spyOn(queue, "start").mockImplementation(async (run) => {
+      await runToEnd(denied, run);
+      return "ended";
+    });
+    await sweep(denied);
+    await sweep(denied);
+    expect(start).toHaveBeenCalledOnce();
+    expect(reportOf(bucket, KEY)).toMatchObject({ status: "failed", error: { message: "access was denied" } });
+  },
+);
 
 test("keeps to its budget in a large bucket, and finds uploads ahead of its cursor and behind it", async () => {
   const { bucket, upload, sweep } = scene();

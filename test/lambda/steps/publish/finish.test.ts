@@ -246,15 +246,16 @@ test("a task that was killed is reported with the likely remedies", async () => 
   expect(reportOf(bucket, KEY)?.error?.message).toMatch(/out of memory or time.*memory.*shardSize.*shardConcurrency/);
 });
 
-test("a source that may not be looked at gets a failed report, but not over another run's", async () => {
+test("a source that may not be looked at gets a failed report, but not over a newer upload's", async () => {
   const bucket = headed();
   const head = () => Promise.reject(Object.assign(new Error("access was denied"), { code: DENIED }));
   const denied = { ...bucket, input: { ...bucket.input, head } };
   const first = await drop(bucket, KEY, table("A"));
+  const second = await drop(bucket, KEY, table("B"));
+  await runToEnd(denied, second);
   await runToEnd(denied, first);
-  await expect(runToEnd(denied, await drop(bucket, KEY, table("B")))).rejects.toThrow("access was denied");
   expect(reportOf(bucket, KEY)).toMatchObject({
-    runId: first.id,
+    runId: second.id,
     status: "failed",
     error: { kind: "fault", message: "access was denied" },
   });
