@@ -13,7 +13,7 @@ const WARNING_CODES = [
   ...["blank-rows", "rows-in-blocks", "bad-rows-skipped", "bad-rows-span-lines", "rows-padded", "nul-replaced"],
   // Columns.
   ...["possible-lists", "doubtful-grouping", "possible-grouping", "possible-codes", "too-many-digits", "digits-lost"],
-  ...["became-zero", "integer-rounded", "stray-cells", "century-assumed", "nan-as-text"],
+  ...["became-zero", "integer-rounded", "stray-cells", "doubtful-separator", "century-assumed", "nan-as-text"],
   ...["too-small-for-float64", "text-not-compressed"],
   ...["anndata-extra-column", "anndata-missing-column"],
   // Several inputs.

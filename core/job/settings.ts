@@ -199,6 +199,11 @@ export const SETTINGS = {
     flag: "--epoch <s|ms|us|ns>",
     help: "what numbers in a timestamp column count since 1970 (default: as their size shows)",
   }),
+  /** What separates the elements of a `list<text>` that is no JSON. By default the whole column shows it. */
+  listSeparator: setting(oneOf(["comma", "space"]), {
+    flag: "--list-separator <comma|space>",
+    help: "what separates the elements of a list<text> that has no quotes (default: as the column shows)",
+  }),
   /** Store every column as text, except those given a type or put in a matrix. */
   allText: setting(yesOrNo, { flag: "--all-text", help: "store every column as text" }),
   /** `stop`, the default; `skip`, which writes a rejects file; or `pad`, which fills short rows with empty cells. */

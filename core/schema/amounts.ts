@@ -23,8 +23,13 @@ function unitIn({ unit }: TableColumnFacts): string | undefined {
 function doubtfulGroups({ type }: SchemaColumn, facts: TableColumnFacts, marks: MarkHints | undefined): number {
   const { traits, details } = facts;
   if (details & POINT_GROUPS && (traits & (POINT | POINT_OR_GROUP) || details & OPEN_GROUPS)) return POINT_GROUPS;
-  const isWhole = !isFloat(type) && !marks?.hasSemicolons && !marks?.hasDecimalCommas;
-  const isConfirmed = traits & POINT || isWhole || UNITS_WITH_POINTS.test(unitIn(facts) ?? "");
+  const unit = unitIn(facts);
+  const mayHaveCommas = marks?.hasSemicolons || marks?.hasDecimalCommas || traits & COMMA;
+  const hasPointUnit = UNITS_WITH_POINTS.test(unit ?? "") && !mayHaveCommas;
+  // Money seldom has three places, so `€1.234` may be a thousand and more.
+  const isMoney = unit !== undefined && unit !== "%";
+  if (isMoney && !hasPointUnit && (traits & (POINT | POINT_OR_GROUP)) === POINT_OR_GROUP) return WITH_UNIT;
+  const isConfirmed = traits & POINT || hasPointUnit || (!isFloat(type) && !mayHaveCommas);
   return isConfirmed && !(traits & COMMA) ? 0 : details & OPEN_GROUPS;
 }
 
@@ -37,7 +42,7 @@ export function withUnit(column: SchemaColumn, facts: TableColumnFacts, marks: M
   };
   const doubtful = doubtfulGroups(column, facts, marks);
   if (doubtful)
-    throw refuse(`does not show which mark groups thousands in ${show(doubtful)}`, doubtful, [
+    throw refuse(`does not show which mark groups thousands in cells like ${show(doubtful)}`, doubtful, [
       give`${{ decimal: "." }} if the point is the decimal mark`,
       give`${{ decimal: "," }} if the comma is`,
     ]);

@@ -46,7 +46,11 @@ export function conflictIn(facts: TableColumnFacts): Conflict | undefined {
     return { why, advice: [EITHER_ORDER], blamed: detail.EITHER_ORDER };
   }
   const units = facts.details & detail.ANY_COUNT;
-  if (units && (units & (units - 1) || !hasAll(facts, detail.SURE_COUNT))) {
+  if (units & (units - 1)) {
+    const why = "has counts since 1970 of several sizes, as seconds beside milliseconds would be";
+    return { why, advice: [act`write them all in one unit`, give`--epoch if they have one`], blamed: detail.WITH_ZONE };
+  }
+  if (units && !hasAll(facts, detail.SURE_COUNT)) {
     const why = `has counts since 1970, such as ${show(detail.WITH_ZONE)}, whose size does not show what they count`;
     return { why, advice: [give`--epoch with their unit: s, ms, us or ns`], blamed: detail.WITH_ZONE };
   }

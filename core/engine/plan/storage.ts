@@ -4,6 +4,7 @@ import { separatorFor } from "../../input/cells/list.ts";
 import { type ColumnType, definitionOf } from "../../job/column-types.ts";
 import { groupedBy } from "../../job/lists.ts";
 import { required } from "../../job/required.ts";
+import type { Settings } from "../../job/settings.ts";
 import * as codes from "../../kernel/assembly/codes.ts";
 import type { Matrix } from "../../kernel/request.ts";
 import { needsAllBits, type SchemaRequest } from "../../schema/decide.ts";
@@ -20,11 +21,12 @@ export interface Storage {
 }
 
 /** Integers are kept as floats where that is exact, so that a column which turns out to be floats is not read twice. */
-function codeFor(column: Column, type: ColumnType, facts: TableColumnFacts): number {
+function codeFor(column: Column, type: ColumnType, facts: TableColumnFacts, { listSeparator }: Settings): number {
   const { storage } = encodingOf(column, type);
   if (storage !== undefined) return storage;
   const { kind, valueType } = definitionOf(type);
-  if (kind === "list") return separatorFor(facts.details) === "comma" ? codes.AS_LIST : codes.AS_LIST_CUT_AT_SPACES;
+  if (kind === "list")
+    return (listSeparator ?? separatorFor(facts.details)) === "comma" ? codes.AS_LIST : codes.AS_LIST_CUT_AT_SPACES;
   if (kind === "boolean") return codes.AS_BOOLEAN;
   if (kind === "time") return isMonthFirst(facts) ? codes.AS_TIME_MONTH_FIRST : codes.AS_TIME;
   if (!needsAllBits(column, facts)) return codes.AS_FLOAT;
@@ -41,7 +43,12 @@ export function storageFor(
   return {
     proposed: choices.map(({ type, matrix }) => (matrix === undefined ? { type } : { type, matrix })),
     storage: columns.map((column, index) =>
-      codeFor(column, required(choices[index], "a column's type").type, required(facts[index], "a column's facts")),
+      codeFor(
+        column,
+        required(choices[index], "a column's type").type,
+        required(facts[index], "a column's facts"),
+        settings,
+      ),
     ),
     matrices: Array.from(matrices.values(), (own) => ({ columns: own, isSparse: settings.sparse === true })),
   };

@@ -1,4 +1,5 @@
-// Notes the columns that look like a type which is read only when it is asked for.
+// About the types that are read only when they are asked for: which columns look like them, and what is doubtful.
+import { isSeparatorDoubtful, separatorFor } from "../../input/cells/list.ts";
 import { give } from "../../job/advice.ts";
 import { type ColumnType, definitionOf, isText } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
@@ -31,4 +32,19 @@ export function lookalikeNotes(plan: Plan, columns: readonly JudgedColumn[]): Fi
     return [[kind, aboutColumn("type-available", column, `looks like ${LOOKS[kind]}`, advice)] as const];
   });
   return firstFew(notes);
+}
+
+export function separatorWarnings({ settings }: Plan, columns: readonly JudgedColumn[]): Finding[] {
+  const warnings = columns.flatMap(({ column, type, facts: { details } }) => {
+    if (type !== "list<text>" || settings.listSeparator || !isSeparatorDoubtful(details)) return [];
+    const chosen = separatorFor(details);
+    const other = chosen === "comma" ? "space" : "comma";
+    const advice = [
+      give`${{ listSeparator: other }} to cut at ${other}s`,
+      give`${{ listSeparator: chosen }} to confirm`,
+    ];
+    const cause = `has commas and spaces between its words, and its lists were cut at the ${chosen}s`;
+    return [[chosen, aboutColumn("doubtful-separator", column, cause, advice)] as const];
+  });
+  return firstFew(warnings);
 }

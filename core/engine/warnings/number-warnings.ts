@@ -4,11 +4,11 @@ import { CLOSING_ZERO, CODE_LIKE, OTHER_FORM, ROUNDED } from "../../input/cells/
 import type { ColumnFacts, Example } from "../../input/cells/facts.ts";
 import { exampleOf } from "../../input/cells/facts.ts";
 import { isTooWide, typeOf } from "../../input/cells/inference.ts";
-import { COMMA, POINT, POINT_OR_GROUP } from "../../input/cells/traits.ts";
+import { COMMA, FRACTION, POINT, POINT_OR_GROUP } from "../../input/cells/traits.ts";
 import type { Advice } from "../../job/advice.ts";
 import { act, give, worded } from "../../job/advice.ts";
 import type { DiagnosticCode } from "../../job/codes.ts";
-import { definitionOf, isText } from "../../job/column-types.ts";
+import { type ColumnType, definitionOf, isText } from "../../job/column-types.ts";
 import type { Finding } from "../../job/diagnostics.ts";
 import type { Settings } from "../../job/settings.ts";
 import type { JudgedColumn } from "../../schema/facts.ts";
@@ -23,7 +23,7 @@ const WHICH_MARK = [
 ];
 
 /** Advice to give all these columns one type. */
-function typeForAll(columns: readonly JudgedColumn[], type: "text" | "float64"): Advice {
+function typeForAll(columns: readonly JudgedColumn[], type: ColumnType): Advice {
   const types = Object.fromEntries(
     columns.flatMap(({ column }) => Object.entries(typeSetting(column, type).types ?? {})),
   );
@@ -38,6 +38,7 @@ export function markFindings(columns: readonly JudgedColumn[]): Finding[] {
   const mixed = grouped.filter(
     ({ facts }) => facts.traits & COMMA && facts.traits & POINT && !(facts.traits & POINT_OR_GROUP),
   );
+  const whole = grouped.filter(({ facts }) => !(facts.traits & FRACTION));
   const tooWide = texts.filter(({ facts, doubt }) => doubt === undefined && isTooWide(facts.traits));
   return [
     ...aboutColumns(
@@ -56,7 +57,11 @@ export function markFindings(columns: readonly JudgedColumn[]): Finding[] {
       "doubtful-grouping",
       grouped,
       (names) => `${names} stayed text, since a point, comma or space in the numbers may group thousands`,
-      [...WHICH_MARK, mixed.length > 0 && give`${typeForAll(mixed, "float64")} if both are decimal marks`],
+      [
+        ...WHICH_MARK,
+        mixed.length > 0 && give`${typeForAll(mixed, "float64")} if both are decimal marks`,
+        whole.length > 0 && give`${typeForAll(whole, "list<int32>")} if they are lists`,
+      ],
     ),
     ...aboutColumns(
       "possible-grouping",

@@ -7,7 +7,7 @@ import type { JudgedColumn } from "../../schema/facts.ts";
 import { total } from "../settle/confirmed.ts";
 import type { Settled } from "../settle/settled.ts";
 import { anndataWarnings } from "./anndata-warnings.ts";
-import { lookalikeNotes } from "./lookalikes.ts";
+import { lookalikeNotes, separatorWarnings } from "./lookalikes.ts";
 import { keptTextWarnings, lossWarnings, markFindings } from "./number-warnings.ts";
 import { rowFindings } from "./row-warnings.ts";
 import { sparseNotes, storageFindings } from "./storage-notes.ts";
@@ -41,6 +41,7 @@ export function findingsAbout({ plan, confirmed, facts, schema }: Settled): Find
     ...lossWarnings(judged, settings),
     ...strayWarnings(plan, judged, rows),
     ...lookalikeNotes(plan, judged),
+    ...separatorWarnings(plan, judged),
     ...anndataWarnings(plan, judged, schema, rows),
     ...timeFindings(judged, settings),
     ...sparseNotes(schema, rows, settings),

@@ -32,11 +32,20 @@ export interface ValueRules {
   readonly dateOrder?: DateOrder | undefined;
   readonly century?: number | undefined;
   readonly epoch?: Settings["epoch"];
+  readonly listSeparator?: Settings["listSeparator"];
   /** The names that the columns are known to have, by which a header is told from a row. */
   readonly names?: ReadonlySet<string> | undefined;
 }
 
-export function valueRules({ nulls = [], decimal, dateOrder, century, epoch, schema }: Settings): ValueRules {
+export function valueRules({
+  nulls = [],
+  decimal,
+  dateOrder,
+  century,
+  epoch,
+  listSeparator,
+  schema,
+}: Settings): ValueRules {
   const tokens = nulls.map(withoutPadding);
   const withoutNulls = { nulls: new Set<string>(), nullValues: [], decimal };
   return {
@@ -47,6 +56,7 @@ export function valueRules({ nulls = [], decimal, dateOrder, century, epoch, sch
     dateOrder,
     century,
     epoch,
+    listSeparator,
     names: schema && heldSchema(schema).names,
   };
 }

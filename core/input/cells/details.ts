@@ -58,6 +58,7 @@ export const SURE_COUNT = 1 << 28;
 
 // Lists of text with no brackets. A column of lists has no times, so these use the same bits.
 export const COMMA_IN_LIST = 1 << 24;
+/** Between two words, and not beside a comma. */
 export const SPACE_IN_LIST = 1 << 25;
 export const SPACE_BEFORE_COMMA = 1 << 26;
 

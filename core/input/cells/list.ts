@@ -104,13 +104,15 @@ function textsInBrackets(written: string): string[] {
   return elements;
 }
 
-function readTexts(text: string, separator: Separator): ListCell {
-  if (/^[[{]/.test(text) && CLOSERS[text.charAt(0)] === text.at(-1))
+/** @param areTokens whether spaces are known to separate the elements, so that `[MASK]` is one */
+function readTexts(text: string, separator: Separator, areTokens: boolean): ListCell {
+  const opening = areTokens ? /^(\[\s*["'\]]|\{\s*["}])/ : /^[[{]/;
+  if (opening.test(text) && CLOSERS[text.charAt(0)] === text.at(-1))
     return { is: "list", elements: textsInBrackets(text), details: 0 };
   if (/^[[{]["']/.test(text)) throw new Unreadable("its bracket never closes");
   const details =
     (text.includes(",") ? COMMA_IN_LIST : 0) |
-    (/[ \t\n\r]/.test(text) ? SPACE_IN_LIST : 0) |
+    (/[^, \t\n\r][ \t\n\r]+[^, \t\n\r]/.test(text) ? SPACE_IN_LIST : 0) |
     (/[ \t\n\r],/.test(text) ? SPACE_BEFORE_COMMA : 0);
   return { is: "list", elements: split(text, separator), details };
 }
@@ -133,7 +135,8 @@ export function readList(cell: string, type: ColumnType, rules: ValueRules, sepa
   if (rules.nulls.has(text))
     return holdsGaps(type) ? { is: "gap" } : { is: "bad", problem: `${element} has no missing value` };
   try {
-    const list = element === "text" ? readTexts(text, separator) : readNumbers(text, element);
+    const list =
+      element === "text" ? readTexts(text, separator, rules.listSeparator === "space") : readNumbers(text, element);
     const found = list.is === "list" ? list.elements.length : 0;
     if (found > MAX_ELEMENTS) throw new Unreadable(TOO_LONG);
     if (length !== undefined && found !== length) throw new Unreadable(`it has ${counted(found, "element")}`);
@@ -149,3 +152,7 @@ export function separatorFor(details: number): Separator {
   const hasOnlySpaces = (details & (COMMA_IN_LIST | SPACE_IN_LIST)) === SPACE_IN_LIST;
   return hasOnlySpaces || details & SPACE_BEFORE_COMMA ? "space" : "comma";
 }
+
+/** Whether the column's elements could as well be separated by the other. */
+export const isSeparatorDoubtful = (details: number): boolean =>
+  (details & COMMA_IN_LIST) !== 0 && (details & (SPACE_IN_LIST | SPACE_BEFORE_COMMA)) !== 0;

@@ -48,9 +48,10 @@ function listType(cells: readonly string[], rules: ValueRules): ColumnType | und
   const inBrackets = cells.every((cell) => /^[[{]/.test(cell));
   // Without brackets, a number in groups, a telephone number or a pair such as `1,3` is as likely.
   const isBare =
-    cells.every((cell) => /^[-\d]/.test(cell) && !/(^|[ ,])0\d/.test(cell)) &&
+    cells.every((cell) => /^[-\d]/.test(cell)) &&
     cells.some((cell) => /[ ,][-\d].*[ ,][-\d]/.test(cell) && !couldBeNumber(cell));
-  const lists = inBrackets || isBare ? elementsOf(cells, "list<float64>", rules) : undefined;
+  const hasCodes = cells.some((cell) => /(^|[[{ ,])0\d/.test(cell));
+  const lists = (inBrackets || isBare) && !hasCodes ? elementsOf(cells, "list<float64>", rules) : undefined;
   if (lists === undefined) return inBrackets && elementsOf(cells, "list<text>", rules) ? "list<text>" : undefined;
   const element = elementTypeFor(lists.flat().filter((each) => typeof each !== "string"));
   const [length = 0, ...others] = new Set(lists.map((list) => list.length));

@@ -191,7 +191,12 @@ function typeErrorRemedy(rowError: CellTypeError, context: RowErrorContext): May
     );
   const { kind, valueType, element, length } = definitionOf(typeFor(requestedType));
   if (element) {
-    return mendOrGive([length !== undefined && inPlace(`list<${element}>`), inPlace("text"), SKIP]);
+    return mendOrGive([
+      element === "text" && give`${{ listSeparator: "space" }} if its brackets belong to tokens`,
+      length !== undefined && inPlace(`list<${element}>`),
+      inPlace("text"),
+      SKIP,
+    ]);
   }
   const takesGaps = holdsGaps(typeFor(requestedType));
   const nullable = nullableOf(typeFor(requestedType));

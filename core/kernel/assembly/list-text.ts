@@ -58,15 +58,19 @@ function readBare(start: usize, end: usize, cutsAtSpaces: bool): u32 {
   let details: u32 = 0;
   let first = start;
   let last = start;
+  /** The last byte that was no blank. */
+  let previous: u32 = 0;
   for (let at = start; at < end && found <= MAX_ELEMENTS; at++) {
     const byte = byteAt(at);
     if (isBlank(byte)) {
-      details |= SPACE_IN_LIST | (byteAt(at + 1) === COMMA_BYTE ? SPACE_BEFORE_COMMA : 0);
       if (cutsAtSpaces && last > first) addElement(first, last);
       if (cutsAtSpaces || last === first) first = last = at + 1;
       continue;
     }
-    if (byte === COMMA_BYTE) details |= COMMA_IN_LIST;
+    const followsBlank = at > start && isBlank(byteAt(at - 1));
+    if (byte === COMMA_BYTE) details |= COMMA_IN_LIST | (followsBlank ? SPACE_BEFORE_COMMA : 0);
+    else if (followsBlank && previous !== COMMA_BYTE) details |= SPACE_IN_LIST;
+    previous = byte;
     if (byte === COMMA_BYTE && !cutsAtSpaces) {
       addElement(first, last);
       first = at + 1;

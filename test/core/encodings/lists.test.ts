@@ -121,6 +121,18 @@ test.each([
   await expect(converted([cell], type)).rejects.toThrow(problem);
 });
 
+test("text with both commas and spaces gets a warning, and --list-separator decides", async () => {
+  const cells = ["it costs 1,000", "[MASK]", "[CLS] hi [SEP]"];
+  expect((await converted(["a, b", "c,d"], "list<text>")).warnings).toEqual([]);
+  const { diagnostics } = await converted(cells.slice(0, 1), "list<text>");
+  expect(diagnostics).toMatchObject([{ code: "doubtful-separator", remedies: [{ listSeparator: "space" }, {}] }]);
+  await expect(converted(cells, "list<text>")).rejects.toThrow("--list-separator space");
+  expect(await converted(cells, "list<text>", { listSeparator: "space" })).toMatchObject({
+    lists: cells.map((cell) => cell.split(" ")),
+    warnings: [],
+  });
+});
+
 test("64-bit integers keep every digit, and what a narrow float loses gets a warning", async () => {
   const { path } = await converted(["[18446744073709551615, 9007199254740993]"], "list<uint64>");
   expect([...(await cellsOf(path)).v[0]]).toEqual([2n ** 64n - 1n, 2n ** 53n + 1n]);

@@ -57,9 +57,11 @@ describe.each([{}, { shardSize: 5 }])("with %o", (layout) => {
   test.each([
     [["$1", "$2", "€3"], /has one sign in “\$1” on line 2, and another in/],
     [["12%", "0.12"], /has percentages such as “12%” on line 2, and also plain numbers/],
-    [["1,234", "5"], /does not show which mark groups thousands in “1,234”.*--decimal/],
+    [["1,234", "5"], /does not show which mark groups thousands in cells like “1,234”.*--decimal/],
     [["1.234,5", "1.234"], /does not show which mark groups thousands/],
     [["1,234", "1,5"], /does not show which mark groups thousands/],
+    [["€1.234", "€999"], /does not show which mark groups thousands.*--decimal/],
+    [["1.200 €", "15,50 €"], /does not show which mark groups thousands/],
     [["(-5)"], /does not fit/],
     [["$5%"], /does not fit/],
   ])("%j are refused as numbers", async (cells, message) => {
@@ -108,7 +110,7 @@ describe.each([{}, { shardSize: 5 }])("with %o", (layout) => {
   test.each([
     [["86400"], /--epoch/],
     [["202401301230"], /whose size does not show what they count.*--epoch/],
-    [["1706608800", "1706608800123"], /whose size does not show what they count/],
+    [["1706608800", "1706608800123"], /as seconds beside milliseconds/],
     [["2024-01-30 10:00 CST"], /the abbreviation “CST” can mean several time zones.*offset/],
   ])("the timestamps %j are refused", async (cells, message) => {
     await expect(column(cells, "timestamp", layout)).rejects.toThrow(message);
@@ -123,6 +125,17 @@ test("one part's certain grouping does not decide another's", async () => {
   });
   const { output } = await convert(parts, { output: shop.path("all.h5") });
   expect((await cellsOf(output.location)).v).toEqual(["1,234.5", "1,234"]);
+});
+
+test("a dollar sign does not outweigh a table's decimal commas", async () => {
+  await expect(fromText("p;v\n3,05;1,459 $\n1,50;1,529 $\n", { types: { v: "float64" } })).rejects.toThrow(
+    "--decimal ,",
+  );
+});
+
+test("short token ids, which could be numbers in groups, are offered the list type", async () => {
+  const [{ remedies }] = (await column(["464 329 318", "40 588 262 290", "15 496"])).diagnostics;
+  expect(remedies).toContainEqual({ types: { v: "list<int32>" } });
 });
 
 test("files whose units differ are not one table", async () => {
@@ -174,6 +187,7 @@ describe("a column that looks like a type", () => {
     [["[0.1, 0.25]", "[1e-3, 2]"], "float32[2]", "v"],
     [["[0.1234567890123, 1]", "[1, 2, 3]"], "list<float64>", "v"],
     [["101 7592 102", "101 102"], "list<int32>", "v"],
+    [["[007, 012]", "[02134]"], "list<text>", "v"],
     [["['a', 'b']", "[]"], "list<text>", "v"],
     [["1706608800", "1706608801"], "timestamp", "created_at"],
   ];
