@@ -4,6 +4,8 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from support import assert_reads
 
@@ -55,6 +57,14 @@ def test_a_split_is_exact_and_apart_and_follows_from_its_seed(table):
     assert [len(view) for fraction in (0, 1) for view in table.split(fraction)] == [ROWS, 0, 0, ROWS]
     with pytest.raises(ValueError, match="fraction"):
         table.split(10)
+
+
+def test_a_gap_in_a_mask_is_false(table):
+    view = table.subset(slice(3))
+    flags = [True, None, False]
+    masked = np.ma.MaskedArray([True, True, False], [False, True, False])
+    for mask in (pd.Series(flags, dtype="boolean"), pl.Series(flags), pa.array(flags), masked):
+        assert view.subset(mask)[:]["id"].tolist() == [0]
 
 
 def test_views_pickle_small(table):

@@ -18,7 +18,7 @@ from .gaps import masked_safely
 from .locations import Location, find_files
 from .parts import Parts
 from .reading import Columns, block_rows, read_rows, split
-from .rows import Rows, as_array, cut_evenly
+from .rows import Rows, as_array, as_key, cut_evenly
 from .selections import AllRows, Drawn, Selection, subset_of
 from .skipped_lines import SkippedLine, read_skipped_lines
 from .source import Source
@@ -274,7 +274,7 @@ class Table:
             if span.step == 1:
                 return range(span.start, span.start + len(span))
             return np.arange(span.start, span.stop, span.step, dtype=np.int64)
-        rows = np.asarray(key)
+        rows = as_key(key)
         if rows.ndim != 1 or isinstance(key, tuple) or (rows.size and rows.dtype.kind not in "iub"):
             raise TypeError("a table is indexed by a row number, a slice, a list of row numbers or a mask")
         if rows.dtype.kind == "b":
