@@ -25,8 +25,9 @@ const PROGRAMS: BuildOptions = {
   format: "cjs",
   outExtension: { ".js": ".cjs" },
   banner: { js: '"use strict";' },
-  // Scanning the source is a large part of starting.
-  minify: true,
+  // Scanning the source is a large part of starting. Names stay, for stack traces and profiles.
+  minifyWhitespace: true,
+  minifySyntax: true,
   // They use it only for `createRequire`, which also takes a path.
   define: { "import.meta.url": "__filename" },
 };

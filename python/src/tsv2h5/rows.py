@@ -18,7 +18,7 @@ def as_key(given: object) -> NDArray[np.generic]:
     """Row numbers or a mask, from any library. A gap in a mask is false, as it is in a filter."""
     key = np.asarray(given)
     if key.dtype == bool and isinstance(given, np.ma.MaskedArray):
-        return key & ~np.ma.getmaskarray(given)
+        return np.where(np.ma.getmaskarray(given), False, key)
     # pandas, polars and pyarrow give booleans with gaps as objects.
     if key.dtype == object and {type(each).__name__ for each in key.flat} <= {"bool", "NoneType", "NAType"}:
         return np.array([each is True for each in key.flat], bool).reshape(key.shape)
