@@ -26,14 +26,16 @@ type JudgedFacts = ColumnFacts & Pick<TableColumnFacts, "hasUnsureCommas" | "has
 
 const holdsOnlyNumbers = ({ traits }: ColumnFacts): boolean => !(traits & (TEXT | BOOLEAN));
 
+const MAX_CODE_COLUMNS = 100;
+
 /**
- * Whether the columns for anndata's X show together that they are measurements: most have mixed styles, as numbers with a
- * fixed count of significant digits do. Codes are never most of a matrix.
+ * Whether the columns for anndata's X show together that they are measurements: most, or very many, have mixed styles, as
+ * numbers with a fixed count of significant digits do. A matrix never has so many columns of codes.
  */
 export function areMeasurements(table: readonly ColumnFacts[]): boolean {
   const numbers = table.filter(holdsOnlyNumbers);
   const mixed = numbers.filter(({ hasMixedStyles }) => hasMixedStyles).length;
-  return mixed > 2 && 2 * mixed > numbers.length;
+  return mixed > Math.max(2, Math.min(numbers.length / 2, MAX_CODE_COLUMNS));
 }
 
 /** Returns a function that says why one of these columns, although it holds only numbers, may not be numbers. */
