@@ -113,12 +113,13 @@ function blocksWarning(
   if (blockColumn !== undefined || skipEmptyRows) return false;
   const { blocks, secondLine: line } = blocksIn(confirmed);
   const isGrouped = blocks > 2 + total(confirmed, "headerRepeats") && blocks < total(confirmed, "rows");
+  if (!isGrouped) return false;
   const cause = `empty lines part the rows into ${counted(blocks, "block")}, the second from line ${line} on, which no column shows`;
   const advice = [
     give`${{ blockColumn: "block" }} to number them`,
     give`${{ skipEmptyRows: true }} if the empty lines mean nothing`,
   ];
-  return isGrouped && finding("rows-in-blocks", cause, advice, { line });
+  return finding("rows-in-blocks", cause, advice, { line });
 }
 
 export function rowFindings(table: InputTable, confirmed: readonly ConfirmedShard[], settings: Settings): Finding[] {

@@ -37,15 +37,7 @@ export interface ValueRules {
   readonly names?: ReadonlySet<string> | undefined;
 }
 
-export function valueRules({
-  nulls = [],
-  decimal,
-  dateOrder,
-  century,
-  epoch,
-  listSeparator,
-  schema,
-}: Settings): ValueRules {
+function rulesOf({ nulls = [], decimal, dateOrder, century, epoch, listSeparator, schema }: Settings): ValueRules {
   const tokens = nulls.map(withoutPadding);
   const withoutNulls = { nulls: new Set<string>(), nullValues: [], decimal };
   return {
@@ -59,6 +51,15 @@ export function valueRules({
     listSeparator,
     names: schema && heldSchema(schema).names,
   };
+}
+
+/** Every shard of every part of a merge asks for them. */
+const knownRules = new WeakMap<Settings, ValueRules>();
+
+export function valueRules(settings: Settings): ValueRules {
+  const rules = knownRules.get(settings) ?? rulesOf(settings);
+  knownRules.set(settings, rules);
+  return rules;
 }
 
 export interface CellValue {

@@ -69,8 +69,13 @@ function setDecimalEntries(places: u32, length: u32, startsWithZero: bool, trait
   }
 }
 
+/** The mark for which the table was last filled. */
+let tabledMark = u32.MAX_VALUE;
+
 /** @param mark the decimal mark, or 0 where either may be */
 export function setPlainMark(mark: u32): void {
+  if (mark === tabledMark) return;
+  tabledMark = mark;
   store<u32>(VECTORS, (mark ? mark : POINT_BYTE) * 0x01010101, MARK_VECTOR);
   for (let last = 0; last < 2; last++) {
     for (let length: u32 = 1; length <= MAX_EXACT_DIGITS; length++)
