@@ -84,10 +84,9 @@ async function readRows(
 
 function readRowTallies({ bytes, exports }: Kernel): Tallies {
   const tallies = new Tallies();
-  const values = Object.keys(tallies).map(
-    (name, index) => [name, bytes.readDoubleLE(exports.tallyArea.value + 8 * index)] as const,
-  );
-  return { ...tallies, ...Object.fromEntries(values) };
+  for (const [index, name] of Object.keys(tallies).entries())
+    Reflect.set(tallies, name, bytes.readDoubleLE(exports.tallyArea.value + 8 * index));
+  return tallies;
 }
 
 export function readRange(source: Source, request: ReadRequest, range: Range, sink: Sink): Promise<RangeReport> {
@@ -100,24 +99,27 @@ export function readRange(source: Source, request: ReadRequest, range: Range, si
     const end = start === undefined ? range.to : await readRows(kernel, window, groups, request, start, range.to, sink);
     const { exports } = kernel;
     const { rows, heapBytes, cellBytes, correction, bad } = groups;
-    return {
-      ...(start !== undefined && { start }),
-      end,
-      stopped: bad.stopped || correction !== undefined,
-      ...(bad.rowError && { rowError: bad.rowError }),
-      ...(correction && { correction }),
-      rows,
-      heapBytes,
-      cellBytes,
-      hasNulSymbol: groups.hasNulSymbol,
-      skippedRows: bad.skippedRows,
-      skippedLines: bad.skippedLines,
-      firstSkippedLine: bad.firstSkippedLine,
-      lines: exports.lines.value,
-      ...readRowTallies(kernel),
-      examples: groups.host.reportedExamples(),
-      ...readColumns(kernel, request, areas),
-      ...countedNonZeros(kernel, request, areas.columns),
-    };
+    // A merge makes thousands of reports, and adding to a copy of the tallies is quicker than spreading them in.
+    return Object.assign(
+      { ...readRowTallies(kernel) },
+      {
+        ...(start !== undefined && { start }),
+        end,
+        stopped: bad.stopped || correction !== undefined,
+        ...(bad.rowError && { rowError: bad.rowError }),
+        ...(correction && { correction }),
+        rows,
+        heapBytes,
+        cellBytes,
+        hasNulSymbol: groups.hasNulSymbol,
+        skippedRows: bad.skippedRows,
+        skippedLines: bad.skippedLines,
+        firstSkippedLine: bad.firstSkippedLine,
+        lines: exports.lines.value,
+        examples: groups.host.reportedExamples(),
+        ...readColumns(kernel, request, areas),
+        ...countedNonZeros(kernel, request, areas.columns),
+      },
+    );
   });
 }
