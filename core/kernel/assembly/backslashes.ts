@@ -1,5 +1,18 @@
 // Classifies and counts the backslashes that were kept as data, so that a warning can say if they look like escapes.
-import { BACKSLASH, byteAt, COMMA_BYTE, isDigit, LOWER_CASE, POINT_BYTE, QUOTE, SPACE, TAB, ZERO } from "./bytes";
+import {
+  APOSTROPHE,
+  BACKSLASH,
+  byteAt,
+  COLON,
+  COMMA_BYTE,
+  isDigit,
+  LOWER_CASE,
+  POINT_BYTE,
+  QUOTE,
+  SPACE,
+  TAB,
+  ZERO,
+} from "./bytes";
 import {
   CELL_LENGTH,
   CELL_SIZE,
@@ -13,8 +26,6 @@ import {
 import { delimiter, lineEndAt, options, quote, sawBackslash, width } from "./dialect";
 import { cellRecords, rowRecords, rows, tallies } from "./rows";
 
-const APOSTROPHE: u32 = 0x27;
-const COLON: u32 = 0x3a;
 const SEMICOLON: u32 = 0x3b;
 const PIPE: u32 = 0x7c;
 const OPEN_BRACKET: u32 = 0x5b;

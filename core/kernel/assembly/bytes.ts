@@ -4,13 +4,16 @@ export const LF: u32 = 0x0a;
 export const CR: u32 = 0x0d;
 export const SPACE: u32 = 0x20;
 export const QUOTE: u32 = 0x22;
+export const APOSTROPHE: u32 = 0x27;
 export const PLUS: u32 = 0x2b;
 export const COMMA_BYTE: u32 = 0x2c;
 export const MINUS: u32 = 0x2d;
 export const POINT_BYTE: u32 = 0x2e;
 export const ZERO: u32 = 0x30;
+export const COLON: u32 = 0x3a;
 export const BACKSLASH: u32 = 0x5c;
 export const LETTER_E: u32 = 0x65;
+export const LETTER_T: u32 = 0x74;
 export const LOWER_CASE: u32 = 0x20;
 
 /** 2 ** 64 divided by the golden ratio. The top bits of a product with it make a good hash. */

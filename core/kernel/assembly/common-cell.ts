@@ -3,7 +3,7 @@
 
 import { LIKE_CODE, MEASURED, SURE_COMMA, WHOLE } from "../../input/cells/spellings";
 import { BOOLEAN, COMMA, FRACTION, GAP, INEXACT, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
-import { byteAt, COMMA_BYTE, isPadding, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
+import { byteAt, COMMA_BYTE, isPadding, LETTER_E, LETTER_T, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
 import { SPELLINGS_SHIFT } from "./codes";
 import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
 import { scaled, surelyRoundTrips } from "./float";
@@ -16,7 +16,6 @@ const YES: u32 = 0x736579;
 const NO: u32 = 0x6f6e;
 const LETTER_F: u32 = 0x66;
 const LETTER_N: u32 = 0x6e;
-const LETTER_T: u32 = 0x74;
 const LETTER_Y: u32 = 0x79;
 
 let tokens: usize = 0;

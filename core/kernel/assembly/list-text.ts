@@ -1,6 +1,6 @@
 // Parses a list of text that has no escapes: quoted elements in brackets, or elements with no brackets.
 import { COMMA_IN_LIST, SPACE_BEFORE_COMMA, SPACE_IN_LIST } from "../../input/cells/details";
-import { byteAt, COMMA_BYTE, isPadding } from "./bytes";
+import { APOSTROPHE, BACKSLASH, byteAt, COMMA_BYTE, isPadding, QUOTE } from "./bytes";
 import { LIST_RARE, VALUE_DETAILS, VALUE_UNIT } from "./codes";
 
 /** As in job/column-types.ts. */
@@ -9,9 +9,6 @@ export const BRACKET: u32 = 0x5b;
 export const BRACE: u32 = 0x7b;
 /** Each of those two is closed by the byte that is this much greater. */
 export const TO_CLOSER: u32 = 2;
-const QUOTE: u32 = 0x22;
-const APOSTROPHE: u32 = 0x27;
-const BACKSLASH: u32 = 0x5c;
 
 export function isBlank(byte: u32): bool {
   return isPadding(byte) || byte === 0x0a || byte === 0x0d;

@@ -1,7 +1,18 @@
 // Counts a column's strays, the cells that are neither numbers nor gaps, so that a warning can tell a column of numbers
 // with a few of them from a column of text. Most strays are known by their first byte.
 import { LEADING_ZERO, MAX_NEAR_NUMBERS, SEVERAL_TOKENS } from "../../input/cells/details";
-import { byteAt, COMMA_BYTE, isDigit, isPadding, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE } from "./bytes";
+import {
+  APOSTROPHE,
+  byteAt,
+  COMMA_BYTE,
+  isDigit,
+  isPadding,
+  LETTER_E,
+  LOWER_CASE,
+  MINUS,
+  PLUS,
+  POINT_BYTE,
+} from "./bytes";
 import {
   CELL_LENGTH,
   COLUMN_NEAR_NUMBERS,
@@ -16,7 +27,6 @@ import { addToken, tokenOf } from "./tokens";
 /** For each byte, one of the `STARTS_…` codes. Filled by the driver. */
 export const firstBytes: usize = memory.data(256);
 
-const APOSTROPHE: u32 = 0x27;
 const INF: u32 = 0x666e69;
 
 /** Whether the column is certainly text, so that its remaining cells need no parsing. */

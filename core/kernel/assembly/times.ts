@@ -15,17 +15,27 @@ import {
   WITH_ZONE,
   WITHOUT_ZONE,
 } from "../../input/cells/details";
-import { byteAt, COMMA_BYTE, isDigit, LOWER_CASE, MINUS, PLUS, POINT_BYTE, SPACE, ZERO } from "./bytes";
+import {
+  byteAt,
+  COLON,
+  COMMA_BYTE,
+  isDigit,
+  LETTER_T,
+  LOWER_CASE,
+  MINUS,
+  PLUS,
+  POINT_BYTE,
+  SPACE,
+  ZERO,
+} from "./bytes";
 import { daysSince1970, isInCalendar, monthNamed } from "./calendar";
 import { DAYS, MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS } from "./codes";
 import { tenTo } from "./digits";
 
 const SLASH: u32 = 0x2f;
-const COLON: u32 = 0x3a;
 const LETTER_A: u32 = 0x61;
 const LETTER_M: u32 = 0x6d;
 const LETTER_P: u32 = 0x70;
-const LETTER_T: u32 = 0x74;
 const LETTER_Z: u32 = 0x7a;
 const UTC: u32 = 0x637475;
 const GMT: u32 = 0x746d67;
