@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -8,6 +8,7 @@ import { addSettingFlags } from "../../cli/flags.ts";
 import { isList } from "../../core/job/column-types.ts";
 import { convert } from "../../library/convert/convert.ts";
 import { openTable } from "../../library/reader/table.ts";
+import { verify } from "../../library/verify/verify.ts";
 import { type Outcome, runProgram } from "./program.ts";
 
 export const BIN = resolve("dist/cli.js");
@@ -19,6 +20,11 @@ export interface Workshop {
   path(name: string): string;
   /** Converts a table as the command line would with these flags, and gives the output's path. */
   convert(table: string | Buffer, ...flags: string[]): Promise<string>;
+  /** Converts the parts into one output, has `verify` check it, and gives the report with the output's cells. */
+  convertAndVerify(
+    parts: readonly (string | Buffer)[],
+    settings?: object,
+  ): Promise<Awaited<ReturnType<typeof convert>> & { cells: Cells }>;
 }
 
 /** A temporary folder that lasts as long as the test file. */
@@ -37,6 +43,17 @@ export function workshop(): Workshop {
       command.parse(flags, { from: "user" });
       await convert(input, { ...settingsGiven(), output });
       return output;
+    },
+    async convertAndVerify(parts, settings = {}) {
+      const paths = parts.map((part) => {
+        const input = path("part");
+        writeFileSync(input, part);
+        return input;
+      });
+      const output = path("all.h5");
+      const report = await convert(paths, { ...settings, output });
+      await verify(paths, output);
+      return { ...report, cells: await cellsOf(output) };
     },
   };
 }

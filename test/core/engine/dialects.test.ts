@@ -1,9 +1,6 @@
 // Each rare dialect, wherever a conversion runs.
-import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { convert } from "../../../library/index.ts";
-import { verify } from "../../../library/verify/verify.ts";
 import { convertInBucket } from "../../support/bucket-output.ts";
 import { cellsOf, workshop } from "../../support/outputs.ts";
 import { numbered } from "../input/reading.ts";
@@ -12,18 +9,6 @@ const shop = workshop();
 const ROWS = 150;
 const table = (header: string, row: (n: number) => string, last: string) =>
   `${header}\n${numbered(ROWS, row)}${last}\n`;
-
-async function verified(parts: readonly (string | Buffer)[], settings = {}) {
-  const paths = parts.map((part) => {
-    const path = shop.path("part");
-    writeFileSync(path, part);
-    return path;
-  });
-  const output = shop.path("all.h5");
-  const report = await convert(paths, { ...settings, output });
-  await verify(paths, output);
-  return { ...report, cells: await cellsOf(output) };
-}
 
 // The last row lies past the sample, so what it shows takes another round.
 describe.each([
@@ -46,7 +31,7 @@ describe.each([
   };
 
   test("converts from gzip, and verifies", async () => {
-    expect((await verified([gzipSync(text)], settings)).cells).toEqual(cells);
+    expect((await shop.convertAndVerify([gzipSync(text)], settings)).cells).toEqual(cells);
   });
 
   test("converts in the bucket", async () => {
@@ -58,24 +43,26 @@ describe.each([
 describe("the parts of a merge", () => {
   test.each([1, ROWS])("keep quotes as data if one of them shows that they are, after %i rows", async (rows) => {
     const stray = `id\tpart\n${numbered(rows, (n) => `${n}\tnut`)}0\t5" pin\n`;
-    const { cells, warnings } = await verified(['id\tpart\n1\t"bolt"\n2\t"cap"\n', stray]);
+    const { cells, warnings } = await shop.convertAndVerify(['id\tpart\n1\t"bolt"\n2\t"cap"\n', stray]);
     expect([cells.part[0], cells.part.at(-1)]).toEqual(['"bolt"', '5" pin']);
     expect(warnings).toEqual([expect.stringContaining(`because of line ${rows + 2} of `)]);
   });
 
   test("all drop opening spaces if one has them before a quote", async () => {
-    const { cells } = await verified(["id, part\n1, bolt\n2, cap\n", 'id, part\n3, "nut, hex"\n4, pin\n']);
+    const { cells } = await shop.convertAndVerify(["id, part\n1, bolt\n2, cap\n", 'id, part\n3, "nut, hex"\n4, pin\n']);
     expect(cells.part).toEqual(["bolt", "cap", "nut, hex", "pin"]);
   });
 
   test("keep a last column that only one of them fills", async () => {
     const parts = ["1,bolt,\n2,cap,\n", "3,nut,hex\n4,pin,\n"];
-    expect((await verified(parts)).cells.column_3).toEqual(["", "", "hex", ""]);
-    expect((await verified(parts.toReversed())).cells.column_3).toEqual(["hex", "", "", ""]);
+    expect((await shop.convertAndVerify(parts)).cells.column_3).toEqual(["", "", "hex", ""]);
+    expect((await shop.convertAndVerify(parts.toReversed())).cells.column_3).toEqual(["hex", "", "", ""]);
   });
 });
 
 test("a repeat of the header that was kept as a row verifies as one", async () => {
-  const { rows } = await verified(["word\tlabel\nred\tcolour\nword\tlabel\n\ufeffoak\ttree\n"], { header: true });
+  const { rows } = await shop.convertAndVerify(["word\tlabel\nred\tcolour\nword\tlabel\n\ufeffoak\ttree\n"], {
+    header: true,
+  });
   expect(rows).toBe(3);
 });
