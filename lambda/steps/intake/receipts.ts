@@ -36,7 +36,8 @@ function receiptKey({ deployment }: Place, { key, etag }: Pick<Upload, "key" | "
 /** Queues the upload that an event tells of, unless the search has found it. Returns the upload that is converted. */
 export function queueFromEvent(place: Place, upload: Upload, eventAt = Date.now()): Promise<Upload> {
   const datedBy = eventAt + CLOCK_SLACK_MS;
-  const isSameUpload = ({ upload: { id, versionId }, foundAt }: Receipt) =>
+  // The search cannot learn the version of an object that it may not read.
+  const isSameUpload = ({ upload: { id, versionId = upload.versionId }, foundAt }: Receipt) =>
     id === upload.id || (foundAt !== undefined && datedBy <= foundAt && versionId === upload.versionId);
   return queueOnce(place, { upload, datedBy, isQueued: false }, isSameUpload);
 }

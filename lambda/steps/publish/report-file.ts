@@ -49,8 +49,12 @@ export function isReportOf(upload: Entry & Version, { source, timings: { finishe
 }
 
 /** Returns the head of the run's source, or undefined if the source has been replaced or deleted. */
-export async function currentSource({ input }: Context, run: Run): Promise<ObjectHead | undefined> {
-  const head = await input.head(run.key);
+export async function currentSource(context: Context, run: Run): Promise<ObjectHead | undefined> {
+  const head = await context.input.head(run.key).catch(async (error: unknown) => {
+    // What may not be read could be a newer upload, which a listing still shows.
+    if (!isDenied(error) || (await isListed(context, run).catch(() => true))) throw error;
+    return undefined;
+  });
   return head && isSameUpload(head, run) ? head : undefined;
 }
 
@@ -157,9 +161,9 @@ export async function reportEnd(
     const isOutdone = ending.error?.kind === "fault" && report?.status === "succeeded" && overlaps(report, run);
     const isCurrent = () =>
       currentSource(context, run).then(Boolean, (error: unknown) => {
-        // Being denied the source is probably what failed the run, and retrying will not help. Report the failure
-        // anyway. It replaces another run's report only if a listing shows that this upload is the newest.
-        if (!isDenied(error) || ending.status !== "failed") throw error;
+        if (!isDenied(error)) throw error;
+        // Retrying will not help, so report without the source. Replace another run's report only if a listing shows
+        // that this upload is the newest.
         return own || !report ? true : isListed(context, run);
       });
     const isSilent = ending.status === "superseded" || isOutdone || overrules(report, run);
