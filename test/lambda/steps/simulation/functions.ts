@@ -97,6 +97,8 @@ function copyOf<Answer>(world: World, name: FunctionName, code: Code<Answer>, li
 
 export async function invoke<Answer>(world: World, name: FunctionName, code: Code<Answer>): Promise<Answer> {
   const { clock, random, weather } = world;
+  const refusal = world.sleepers.call(name);
+  if (refusal) throw refusal;
   const mishap = random.oneIn(weather.mishap) ? random.pick(MISHAPS) : undefined;
   if (mishap) world.count(`a step ${mishap}`);
   const stray = (after: number) =>

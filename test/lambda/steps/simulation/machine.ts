@@ -8,13 +8,21 @@ import type { Upload } from "../../../../lambda/steps/intake/trigger.ts";
 import { type Watched, watch } from "../../../../lambda/steps/intake/watch.ts";
 import { caught, MAP_ERROR, STEPS } from "../bucket.ts";
 import { EPOCH, MINUTE, SECOND } from "./clock.ts";
+import { backoffOf, catcherOf, retriersOf } from "./definition.ts";
 import { type Fate, faultyCall } from "./faulty-store.ts";
 import { type Code, invoke, STALL_TICKS } from "./functions.ts";
+import { NotReadyError } from "./sleep.ts";
 import type { FunctionName, World } from "./world.ts";
 
 interface Execution {
   readonly run: Run;
   status: "RUNNING" | "SUCCEEDED" | "FAILED" | "ABORTED";
+}
+
+/** Where in an execution a function is called. */
+interface Caller {
+  readonly execution: Execution;
+  readonly state: string;
 }
 
 /** So many attempts that a function gets through in the end. */
@@ -25,6 +33,8 @@ export const EVENT_ATTEMPTS = 3;
 export class Machine {
   readonly executions = new Map<string, Execution>();
   mostAtOnce = 0;
+  /** The states that ended a run because their function was still asleep. */
+  readonly impatient: string[] = [];
   readonly #world: World;
   readonly #filesInFlight: number;
 
@@ -92,7 +102,7 @@ export class Machine {
     const { clock, random, weather } = this.#world;
     const { run } = execution;
     const task = <Answer>(name: FunctionName, code: Code<Answer>, attempts = weather.attempts) =>
-      this.#retried(name, code, attempts, execution);
+      this.#retried(name, code, attempts, { execution, state: name });
     try {
       for (let state = firstState(run), turn = 0; state.next !== "done"; turn++) {
         const now = state;
@@ -100,7 +110,12 @@ export class Machine {
         if (turn === 1 && random.oneIn(8 * weather.mishap))
           clock.spawn(clock.sleep(random.below(2 * STALL_TICKS)).then(() => this.#end(execution, "ABORTED")));
         if (next === "shard" || next === "place") {
-          await this.#map(now.tasks.map((n) => task(next, (context) => STEPS[next](context, { run, round, task: n }))));
+          const call = (state: string, n: number) =>
+            this.#retried(next, (context) => STEPS[next](context, { run, round, task: n }), weather.attempts, {
+              execution,
+              state,
+            });
+          await this.#fanOut(this.#fanOutState(next, now.tasks.length), now.tasks, call);
           state = { ...now, next: next === "shard" ? "settle" : "finish" };
         } else {
           state = await task<State>(next, (context) => STEPS[next](context, now));
@@ -119,10 +134,23 @@ export class Machine {
     }
   }
 
+  /** These tables have few tasks, so a fan-out may be run as if it had more. */
+  #fanOutState(step: string, tasks: number): string {
+    const kinds = [...(tasks === 1 ? ["single"] : []), "each inline", "each"];
+    return `${this.#world.rareRandom.pick(kinds)} ${step}`;
+  }
+
   /** As in Step Functions, the first failure ends the Map and hides its cause, while the other functions run on. */
-  async #map(items: readonly Promise<null>[]): Promise<void> {
+  async #fanOut(
+    state: string,
+    tasks: readonly number[],
+    call: (state: string, task: number) => Promise<null>,
+  ): Promise<void> {
+    const items = tasks.map((task) => call(state, task));
     this.#world.clock.spawn(Promise.allSettled(items));
     await Promise.all(items).catch((error: unknown) => {
+      const catcher = error instanceof NotReadyError && catcherOf(this.#world.states, state, error.name);
+      if (catcher && catcher !== "fail") return this.#fanOut(catcher, tasks, call);
       this.#world.hasMapFailed = true;
       // A fan-out of few tasks is no Distributed Map, and passes the error on.
       if (this.#world.random.oneIn(2)) throw error;
@@ -130,15 +158,28 @@ export class Machine {
     });
   }
 
-  async #retried<Answer>(name: FunctionName, code: Code<Answer>, attempts: number, execution?: Execution) {
-    const { clock, random } = this.#world;
-    for (let attempt = 1; ; attempt++) {
+  /** A task that finds its function asleep follows the state machine's own rules. Other errors get `attempts`. */
+  async #retried<Answer>(name: FunctionName, code: Code<Answer>, attempts: number, caller?: Caller) {
+    const { clock, random, rareRandom, states, count } = this.#world;
+    const execution = caller?.execution;
+    const backoff = caller && backoffOf(retriersOf(states, caller.state), rareRandom);
+    for (let attempt = 1; ; ) {
       if (execution && execution.status !== "RUNNING") throw new Error("the execution has ended");
       try {
         return await invoke(this.#world, name, code);
       } catch (error) {
+        if (error instanceof NotReadyError) count(`asleep: ${caller?.state ?? name}`);
+        if (error instanceof NotReadyError && caller && backoff) {
+          const ticks = backoff(error.name);
+          if (ticks === undefined) {
+            if ((catcherOf(states, caller.state, error.name) ?? "fail") === "fail") this.impatient.push(caller.state);
+            throw error;
+          }
+          await clock.sleep(ticks);
+          continue;
+        }
         if (attempt === attempts || (execution && caught(error).Error === FINAL_ERROR)) throw error;
-        await clock.sleep(random.below(Math.min(MINUTE, SECOND * 2 ** attempt)));
+        await clock.sleep(random.below(Math.min(MINUTE, SECOND * 2 ** attempt++)));
       }
     }
   }

@@ -7,15 +7,24 @@ import { reportOf } from "../bucket.ts";
 import type { Machine } from "./machine.ts";
 import { remembered } from "./memo.ts";
 import { readCells, type Table } from "./tables.ts";
+import { DENIAL } from "./unreadable.ts";
 import type { World } from "./world.ts";
 
 export const KEY = "input/a.tsv";
 export const OUTPUT = "output/a.h5";
 const REJECTS = "output/a.h5.rejects.tsv";
 
+/** A change of the input's key. A deletion has no table. */
+interface Change {
+  readonly table?: Table;
+  readonly etag?: string;
+  readonly submitted?: Upload;
+  /** What of the upload the functions may not read. */
+  readonly denied?: string;
+}
+
 export interface History {
-  /** Each change of the input's key. A deletion has no table. */
-  readonly changes: { readonly table?: Table; readonly etag?: string; readonly submitted?: Upload }[];
+  readonly changes: Change[];
   readonly outputs: { readonly runId?: string; readonly bytes: Buffer }[];
   /** Whether no call failed and no function died. */
   readonly isCalm: boolean;
@@ -47,6 +56,7 @@ export async function checkPromises(world: World, machine: Machine, history: His
   const rejected = String(bucket.output.objects.get(REJECTS)?.bytes ?? "").match(/^\d+/gm) ?? [];
   expect(rejected.map(Number), "the rejects are the output's").toEqual(published?.badLine ? [published.badLine] : []);
 
+  expect(machine.impatient, "a sleeping function fails no run").toEqual([]);
   checkQueue(world, machine, history);
   const report = reportOf(bucket, KEY);
   const newest = changes.at(-1)?.table;
@@ -55,10 +65,11 @@ export async function checkPromises(world: World, machine: Machine, history: His
   if (newest === undefined) return;
 
   const { etag, versionId } = bucket.input.objects.get(KEY) ?? {};
-  expect([report?.source.etag, report?.source.versionId], "the report is the newest upload's").toEqual([
-    etag,
-    versionId,
-  ]);
+  const denied = changes.at(-1)?.denied;
+  expect(report?.source.etag, "the report is the newest upload's").toBe(etag);
+  // Only a HEAD tells which version is the newest.
+  if (denied !== "head and bytes")
+    expect(report?.source.versionId, "the report is the newest version's").toBe(versionId);
   expect(
     bucket.announced.some((each) => isDeepStrictEqual(JSON.parse(JSON.stringify(each)), report)),
     "the report was announced",
@@ -71,6 +82,7 @@ export async function checkPromises(world: World, machine: Machine, history: His
   expect(report?.status).toBe("failed");
   expect(output?.runId, "a failed run leaves the previous output").not.toBe(report?.runId);
   if (report?.error?.kind === "fault" && (!isCalm || report.runId?.endsWith(`-r${MAX_RESTARTS}`))) return;
+  if (denied && report?.error?.message === DENIAL) return;
   expect(report?.error, "only a bad row fails a calm run").toMatchObject({
     kind: "input",
     line: skips ? undefined : newest.badLine,

@@ -4,10 +4,13 @@ import type { Context } from "../../../../lambda/steps/index.ts";
 import { uploadOf } from "../../../../lambda/steps/intake/trigger.ts";
 import { type Bucket, newBucket } from "../bucket.ts";
 import { Clock, MINUTE, SECOND } from "./clock.ts";
+import { type States, synthesizedStates } from "./definition.ts";
 import { STALL_TICKS } from "./functions.ts";
 import { EVENT_ATTEMPTS, Machine, PERSISTENT } from "./machine.ts";
 import { checkPromises, type History, KEY, OUTPUT } from "./promises.ts";
+import { Sleepers } from "./sleep.ts";
 import { type Workload, workloadOf } from "./tables.ts";
+import { DENIALS, denying, withDenials } from "./unreadable.ts";
 import type { FunctionName, Weather, World } from "./world.ts";
 
 const NEVER = 2 ** 25;
@@ -22,27 +25,39 @@ const WEATHERS: readonly Weather[] = [
 
 const FUNCTIONS: readonly FunctionName[] = [...STEP_NAMES, "trigger", "watch"];
 const MAX_SWEEPS = 500;
+const STATES = synthesizedStates();
 
 export interface Options {
   readonly folder: string;
   readonly count?: (what: string) => void;
   /** Changes what a function is given, to plant a bug in what it does. */
   readonly plant?: (context: Context, name: FunctionName) => Context;
+  /** Another state machine, to plant a bug in its rules. */
+  readonly states?: States;
 }
 
 /** Races a few uploads of one key through the real functions, and throws unless the bucket ends as it promises to. */
-export async function simulate(seed: number, { folder, count = () => undefined, plant }: Options): Promise<void> {
+export async function simulate(seed: number, options: Options): Promise<void> {
+  const { folder, count = () => undefined, plant, states = STATES } = options;
   const workload = workloadOf(seed);
   const random = new Random(seed);
   const bucket = newBucket({ settings: workload.settings }, workload.stores, folder);
   const weather = WEATHERS[random.below(WEATHERS.length)] ?? CALM;
   const builds = new Map<FunctionName, number>();
+  const input = withDenials(bucket.input);
   const contextOf = (name: FunctionName) => {
-    const context = { ...bucket, build: `build-${builds.get(name) ?? 0}` };
+    const context = { ...bucket, input, build: `build-${builds.get(name) ?? 0}` };
     return plant?.(context, name) ?? context;
   };
   const clock = new Clock();
-  const world: World = { bucket, contextOf, clock, random, weather, builds, completing: new Set(), count };
+  const rareRandom = new Random(-seed);
+  // The sweep calls watch every five minutes, so that never goes inactive.
+  const asleep = rareRandom.oneIn(3) ? FUNCTIONS.filter((name) => name !== "watch" && rareRandom.oneIn(2)) : [];
+  const sleepers = new Sleepers(asleep, clock, rareRandom);
+  const world: World = {
+    ...{ bucket, contextOf, clock, random, rareRandom, weather, states, sleepers, builds, count },
+    completing: new Set(),
+  };
   const filesInFlight = random.oneIn(4) ? 1 + random.below(2) : 8;
   const machine = new Machine(world, filesInFlight);
   const history: History = { changes: [], outputs: watchOutputs(bucket), isCalm: weather === CALM, filesInFlight };
@@ -91,7 +106,7 @@ function deploy({ builds, clock, random, count }: World, build: number): void {
 }
 
 async function makeChanges(world: World, machine: Machine, { tables }: Workload, { changes }: History): Promise<void> {
-  const { bucket, clock, random } = world;
+  const { bucket, clock, random, rareRandom } = world;
   for (let left = 1 + random.below(4); left > 0; left--) {
     // Either at any time, or just when it hurts most: between some run's checks and its write.
     const stall = new Promise<void>((begun) => {
@@ -109,11 +124,12 @@ async function makeChanges(world: World, machine: Machine, { tables }: Workload,
       changes.push({});
       continue;
     }
-    const { etag = "", versionId } = (await bucket.input.put(KEY, table.bytes)) ?? {};
+    const denied = rareRandom.oneIn(8) ? rareRandom.pick(DENIALS) : undefined;
+    const { etag = "", versionId } = (await bucket.input.put(KEY, table.bytes, { metadata: denying(denied) })) ?? {};
     const object = { key: KEY, etag, ...(versionId && { versionId }) };
     const submitted = random.oneIn(6) ? uploadOf("in", object, `submit ${changes.length}`) : undefined;
     const upload = uploadOf("in", object, String(changes.length));
-    changes.push({ table, etag, submitted });
+    changes.push({ table, etag, submitted, denied });
     if (random.oneIn(8)) deploy(world, changes.length);
 
     // Events come late, twice, out of order or never. But S3's dates cannot tell two uploads of the same bytes apart
@@ -125,7 +141,7 @@ async function makeChanges(world: World, machine: Machine, { tables }: Workload,
       clock.spawn(clock.sleep(delay).then(action));
     };
     const deliveries = mayBeLost && random.oneIn(8) ? 0 : random.oneIn(10) ? 2 : 1;
-    if (deliveries === 0) world.count("an upload sends no event");
+    if (deliveries === 0) world.count(`an ${denied ? "unreadable " : ""}upload sends no event`);
     for (let delivery = 0; delivery < deliveries; delivery++)
       later(() => machine.trigger(upload, eventAt, mayBeLost ? EVENT_ATTEMPTS : PERSISTENT));
     if (submitted) later(() => machine.submit(submitted));

@@ -1,11 +1,14 @@
-// A range of seeds, or one: SIMULATION_SEEDS=1-100000 npx vitest run test/steps/simulation -t "every race"
+// A range of seeds, or one: SIMULATION_SEEDS=1-100000 npx vitest run test/lambda/steps/simulation -t "every race"
 import { expect, test, vi } from "vitest";
-import type { Store } from "../../../../core/store/index.ts";
+import { isDenied, type Store } from "../../../../core/store/index.ts";
 import type { Context } from "../../../../lambda/steps/index.ts";
 import { scratchFolder } from "../bucket.ts";
+import { retriersOf, type States, synthesizedStates } from "./definition.ts";
 import { forget } from "./memo.ts";
 import { type Options, simulate } from "./scenario.ts";
 import { SEEDS_PER_WORKLOAD } from "./tables.ts";
+import { DENIAL } from "./unreadable.ts";
+import type { FunctionName } from "./world.ts";
 
 vi.mock("../../../../core/engine/index.ts", async (original) =>
   (await import("./memo.ts")).rememberingEngine(await original()),
@@ -29,7 +32,7 @@ const someSeeds = (workloads: number) =>
   range(0, workloads - 1).flatMap((workload) => range(1, 20).map((seed) => workload * SEEDS_PER_WORKLOAD + seed));
 
 /** Each of these once ended wrong. */
-const FAILED_ONCE: readonly number[] = [7320, 34475];
+const FAILED_ONCE: readonly number[] = [1482, 1646, 1964, 2328, 2492, 7320, 34475];
 
 const [first, last = first] = process.env.SIMULATION_SEEDS?.split("-").map(Number) ?? [];
 const SEEDS = first && last ? range(first, last) : [...someSeeds(10), ...FAILED_ONCE];
@@ -79,7 +82,18 @@ const changing =
 
 const damaged = (bytes: Uint8Array) => Buffer.from(Buffer.from(bytes).toString("latin1").replace("xx", "xy"), "latin1");
 
+/** Gives a function denials that it cannot tell from other faults. */
+const blindToDenials =
+  (blind: FunctionName): Options["plant"] =>
+  (context, name) => {
+    const head: Store["head"] = (key) =>
+      context.input.head(key).catch((error: unknown) => Promise.reject(isDenied(error) ? new Error(DENIAL) : error));
+    return name === blind ? { ...context, input: { ...context.input, head } } : context;
+  };
+
 const PLANTED: readonly [bug: string, broken: RegExp, plant: Options["plant"]][] = [
+  ["a search that stops at an unreadable upload", /never comes to rest/, blindToDenials("watch")],
+  ["a fail that must read the source", /access was denied/, blindToDenials("fail")],
   [
     "an unconditional complete",
     /never replaces a newer/,
@@ -125,13 +139,38 @@ const PLANTED: readonly [bug: string, broken: RegExp, plant: Options["plant"]][]
   ],
 ];
 
-test.each(PLANTED)("the simulation catches %s", async (_, broken, plant) => {
+async function isCaught(broken: RegExp, bug: Omit<Options, "folder">): Promise<boolean> {
   const folder = scratchFolder();
   const catches = (seed: number) =>
-    simulate(seed, { folder, plant }).then(
+    simulate(seed, { folder, ...bug }).then(
       () => false,
       (error: unknown) => broken.test(String(error)),
     );
-  for (const seed of someSeeds(50)) if (await catches(seed)) return;
-  expect.unreachable();
+  for (const seed of someSeeds(50)) if (await catches(seed)) return true;
+  return false;
+}
+
+test.each(PLANTED)("the simulation catches %s", async (_, broken, plant) => {
+  expect(await isCaught(broken, { plant })).toBe(true);
+});
+
+const isForSleep = ({ ErrorEquals }: { ErrorEquals: string[] }) => ErrorEquals.includes("Lambda.ENINotReadyException");
+
+const retrying = (state: string, MaxAttempts: number) => (states: States) => {
+  for (const retrier of retriersOf(states, state).filter(isForSleep)) retrier.MaxAttempts = MaxAttempts;
+};
+
+test.each([
+  ["a serial step that does not wait", retrying("plan", 0)],
+  ["a single task that does not wait", retrying("single shard", 0)],
+  ["a Distributed Map that waits only two minutes", retrying("each place", 6)],
+  ["a fail that does not wait", retrying("fail", 0)],
+  [
+    "an inline Map that gives up waiting",
+    (states: States) => states["each inline shard"]?.Catch.find(isForSleep)?.ErrorEquals.splice(0),
+  ],
+])("the simulation catches %s for a sleeping function", async (_, change) => {
+  const states = synthesizedStates();
+  change(states);
+  expect(await isCaught(/a sleeping function fails no run|the function is not ready/, { states })).toBe(true);
 });

@@ -3,6 +3,8 @@ import type { StepName } from "../../../../lambda/deployment/payload.ts";
 import type { Context } from "../../../../lambda/steps/index.ts";
 import type { Bucket } from "../bucket.ts";
 import type { Clock } from "./clock.ts";
+import type { States } from "./definition.ts";
+import type { Sleepers } from "./sleep.ts";
 
 /** Each trouble's odds, as one in so many. */
 export interface Weather {
@@ -20,7 +22,11 @@ export interface World {
   contextOf(name: FunctionName): Context;
   readonly clock: Clock;
   readonly random: Random;
+  /** Decides all about sleeping functions and unreadable uploads, so that a seed with neither runs as it did without them. */
+  readonly rareRandom: Random;
   readonly weather: Weather;
+  readonly states: States;
+  readonly sleepers: Sleepers<FunctionName>;
   /** The build that each function has now. */
   readonly builds: Map<FunctionName, number>;
   /** The multipart uploads whose completion is in flight. */
