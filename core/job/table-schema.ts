@@ -22,6 +22,11 @@ export interface FieldRules {
   readonly keepsDigits?: boolean;
   readonly description?: string;
   readonly unit?: string;
+  /**
+   * Which currency or percent sign a file's numbers must have: the one that `unit` is, if any; that one or none; or
+   * whichever they like.
+   */
+  readonly sign?: "unit" | "unit-or-none" | "any";
 }
 
 export interface Field extends FieldRules {
@@ -81,6 +86,7 @@ const fieldSchema = v.looseObject(
     format: v.optional(text),
     description: v.optional(text),
     unit: v.optional(text),
+    bareNumber: v.optional(v.boolean("must be true or false")),
     missingValues: values,
     categories: values,
     trueValues: wordsLike(TRUE_WORDS, "true, t, yes, y and 1; for other words, make the field a string"),
@@ -156,6 +162,11 @@ function checkFormat({ type, format = "default" }: WrittenField, subject: string
   throw mistake(`${subject} has the format ${excerpt(format)}, which tsv2h5 does not ${remedy}`);
 }
 
+function signOf({ type, unit, bareNumber }: WrittenField): Required<FieldRules>["sign"] {
+  if (unit) return bareNumber ? "unit-or-none" : "unit";
+  return (type === "number" || type === "integer") && bareNumber !== false ? "unit" : "any";
+}
+
 function fieldOf(written: WrittenField, subject: string, usualMissing: readonly string[] = []): Field {
   const { name, type = "any", description, unit, constraints = {}, tsv2h5 } = written;
   const { required, enum: listed, ...others } = constraints;
@@ -178,6 +189,7 @@ function fieldOf(written: WrittenField, subject: string, usualMissing: readonly 
     ...(type === "number" && !tsv2h5?.type && { keepsDigits: true }),
     ...(description && { description }),
     ...(unit && { unit }),
+    sign: signOf(written),
   };
 }
 

@@ -4,7 +4,7 @@ import { exampleOf } from "../input/cells/facts.ts";
 import { COMMA, POINT, POINT_OR_GROUP } from "../input/cells/traits.ts";
 import { act, give, type MaybeAdvice, refusal } from "../job/advice.ts";
 import { isFloat } from "../job/column-types.ts";
-import { excerpt } from "../job/text.ts";
+import { excerpt, printable } from "../job/text.ts";
 import type { MarkHints } from "./doubts.ts";
 import type { TableColumnFacts } from "./facts.ts";
 import type { SchemaColumn } from "./schema.ts";
@@ -33,29 +33,48 @@ function doubtfulGroups({ type }: SchemaColumn, facts: TableColumnFacts, marks: 
   return isConfirmed && !(traits & COMMA) ? 0 : details & OPEN_GROUPS;
 }
 
-/** The column, with the sign of its cells as its unit. Throws if the cells do not agree. */
+/** The column, with the sign of its cells as its unit. Throws if the cells do not agree with each other or with a schema. */
 export function withUnit(column: SchemaColumn, facts: TableColumnFacts, marks: MarkHints | undefined): SchemaColumn {
   const show = (detail: number): string => showExample(exampleOf(facts, detail));
   const refuse = (why: string, detail: number, advice: MaybeAdvice): Error => {
     const asText = column.matrix === undefined && act`give ${typeSetting(column, "text")}`;
     return refusal("input", `column ${showName(column)} ${why}`, [...advice, asText], exampleOf(facts, detail)?.line);
   };
-  const doubtful = doubtfulGroups(column, facts, marks);
+  const doubtful = column.requestedType !== "number" && doubtfulGroups(column, facts, marks);
   if (doubtful)
     throw refuse(`does not show which mark groups thousands in cells like ${show(doubtful)}`, doubtful, [
       give`${{ decimal: "." }} if the point is the decimal mark`,
       give`${{ decimal: "," }} if the comma is`,
     ]);
-  if (facts.unit === 0) return column;
-  const [unit, mend] = [unitIn(facts), [act`write all its cells with one sign`]];
-  if (unit === undefined) {
+  const unit = unitIn(facts);
+  const mend = act`write all its cells with one sign`;
+  if (facts.unit !== 0 && unit === undefined) {
     const other = exampleOf(facts, OTHER_UNIT) ? show(OTHER_UNIT) : "a later cell";
-    throw refuse(`has one sign in ${show(WITH_UNIT)}, and another in ${other}`, OTHER_UNIT, mend);
+    throw refuse(`has one sign in ${show(WITH_UNIT)}, and another in ${other}`, OTHER_UNIT, [mend]);
   }
-  // Beside `12%`, a plain `0.12` may mean the same.
-  if (unit === "%" && facts.spellings !== 0)
-    throw refuse(`has percentages such as ${show(WITH_UNIT)}, and also plain numbers`, WITH_UNIT, mend);
-  if (column.unit !== undefined && column.unit !== unit && SIGN.test(column.unit))
-    throw refuse(`has ${show(WITH_UNIT)}, but the schema's unit is ${excerpt(column.unit)}`, WITH_UNIT, mend);
-  return { unit, ...column };
+  const { sign = "any", unit: declared } = column;
+  if (unit !== undefined && sign !== "any" && unit !== declared) {
+    const expected = declared === undefined ? "gives it no unit" : `gives it the unit ${excerpt(declared)}`;
+    throw refuse(`has ${show(WITH_UNIT)}, but the schema ${expected}`, WITH_UNIT, [
+      act`write its cells as the schema says`,
+      act`give its field "unit": ${JSON.stringify(unit)} if every file is in that unit`,
+    ]);
+  }
+  const kept = unit ?? declared;
+  if (kept === undefined) return column;
+  const { plainInput } = facts;
+  // Beside `12%`, a plain `0.12` may mean the same. Accounts often have a currency's sign in only some rows of a file.
+  const hasPlainNumbers = kept === "%" ? facts.spellings !== 0 : SIGN.test(kept) && plainInput !== undefined;
+  if (!hasPlainNumbers || sign === "unit-or-none") return { ...column, unit: kept };
+  const place = plainInput === undefined ? "" : ` in ${printable(plainInput)}`;
+  const why =
+    unit === undefined
+      ? `has plain numbers${place}, but the schema gives it the unit ${excerpt(kept)}`
+      : unit === "%"
+        ? `has percentages such as ${show(WITH_UNIT)}, and also plain numbers${place}`
+        : `has amounts such as ${show(WITH_UNIT)}, but only plain numbers${place}`;
+  throw refuse(why, WITH_UNIT, [
+    mend,
+    act`give its field in a schema "unit": ${JSON.stringify(kept)} and "bareNumber": true if the plain numbers are in that unit`,
+  ]);
 }

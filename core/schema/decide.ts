@@ -101,7 +101,7 @@ function completed(column: SchemaColumn, whole: WholeTable, { settings, marks }:
   const { kind } = definitionOf(column.type);
   if (kind === "time") return { ...column, parameters: timeParameters(column, facts, settings) };
   if (kind === "list") return { ...column, parameters: { hasGaps: facts.gaps > 0 } };
-  if (kind !== "text") return (column.requestedType ?? "number") === "number" ? column : withUnit(column, facts, marks);
+  if (kind !== "text") return column.requestedType === undefined ? column : withUnit(column, facts, marks);
   const values = whole.categories.get(column.index);
   // anndata's index must be plain text.
   const text: SchemaColumn =

@@ -27,6 +27,8 @@ export interface TableColumnFacts extends ColumnFacts {
   readonly hasOpenGroups?: boolean;
   /** Its currency or percent sign, as the kernel keeps it. */
   readonly unit: number;
+  /** The name of the first input that has numbers other than 0, and no such sign in any cell. */
+  readonly plainInput?: string | undefined;
   readonly nuls: number;
   /** Under `compact`, the greatest integer and the magnitude of the least. Both are 2 ** 32 - 1 past 32 bits. */
   readonly greatest: number;

@@ -72,7 +72,7 @@ function fieldOf(
     type: isCount ? "number" : frictionlessType(type),
     ...(kind === "boolean" && asked && BOOLEAN_WORDS),
     ...(column.unit !== undefined && { unit: column.unit }),
-    ...(facts.unit !== 0 && { bareNumber: false }),
+    ...(column.sign === "unit-or-none" ? { bareNumber: true } : facts.unit !== 0 && { bareNumber: false }),
     ...(isTime && !isIso && { format: "any" }),
     ...(hasCommas && { decimalChar: "," }),
     ...((kind === "integer" || kind === "float") &&

@@ -109,3 +109,35 @@ export function nodeAs(
     });
   return { ...facts, type, cells, read: (...range) => cells(...range).map((own) => valuesIn(type, own)) };
 }
+
+function firstFilled(cells: Cells): string | undefined {
+  if ("bytes" in cells) return stringsOf(cells).find((cell) => cell !== "");
+  const { values, gaps } = cells;
+  const row = values.findIndex((value, at) => !gaps?.[at] && !Number.isNaN(value));
+  return row < 0 ? undefined : String(values[row]);
+}
+
+/** For a column whose values would mean something else in the table. Reading any but a gap throws. */
+export function onlyGaps(node: NodeReader, refuse: Refuse): NodeReader {
+  const { wholeRows: _, lists, ...facts } = node;
+  const cells: NodeReader["cells"] = (...range) =>
+    node.cells(...range).map((own) => {
+      const cell = firstFilled(own);
+      if (cell !== undefined) throw refuse(cell);
+      return own;
+    });
+  return {
+    ...facts,
+    cells,
+    read(...range) {
+      cells(...range);
+      return node.read(...range);
+    },
+    ...(lists && {
+      lists(start, end) {
+        cells(start, end, [0]);
+        return lists(start, end);
+      },
+    }),
+  };
+}

@@ -163,7 +163,14 @@ function columnsOf(node: NodeReader, object: StoredObject, isAnndata: boolean): 
       throw file.damaged(`${namesPath} does not name the ${counted(node.columns, "column")} of ${path}`);
     }
     const [cells = []] = names.read(0, names.rows, [0]);
-    return [...cells].map((name) => ({ name: String(name), type, matrix: path }));
+    const units = attributes.optional(
+      "column_units_json",
+      json(v.pipe(v.array(v.nullable(v.string())), v.length(node.columns))),
+    );
+    return [...cells].map((name, at) => {
+      const unit = units?.[at];
+      return { name: String(name), type, matrix: path, ...(unit && { unit }) };
+    });
   }
   const sourceName = attributes.optional("source_name", oneString);
   // anndata fixes the index dataset's name, so the column's own name is in an attribute. An index of row numbers has

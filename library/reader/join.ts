@@ -6,7 +6,7 @@ import type { Settings } from "../../core/job/settings.ts";
 import { excerpt, listed, printable } from "../../core/job/text.ts";
 import { finder, valueRules } from "../../core/parsing.ts";
 import type { NodeReader } from "../../core/reading.ts";
-import { constantNode, nodeAs } from "./adapters.ts";
+import { constantNode, nodeAs, onlyGaps } from "./adapters.ts";
 import { type AddedColumn, partitionColumns, sourceColumn } from "./added-columns.ts";
 import type { Catalog, Column, StoredColumn } from "./catalog.ts";
 import { readCells } from "./file.ts";
@@ -36,6 +36,8 @@ interface JoinedColumn {
   readonly column: Column;
   /** The last file that widened its type. Empty if no file holds it. */
   readonly typedBy: string;
+  /** The first file that has its unit, if it has one. */
+  readonly unitBy?: string | undefined;
   /** What fills it in the files that do not hold it. */
   readonly cells?: AddedColumn["cells"] | undefined;
 }
@@ -51,6 +53,12 @@ function mismatch(first: string, second: string, difference: string): Conversion
 }
 
 const TYPE_REMEDIES = "convert both with the same --type or --schema, or leave the column out with --select";
+
+const UNIT_REMEDIES = "open them apart, or leave the column out with --select";
+
+/** Whether a file's column has no unit where the table's has one. Text among numbers is checked as text. */
+const lacksUnit = (own: Column | undefined, { unit }: Column): boolean =>
+  own !== undefined && unit !== undefined && own.unit === undefined && !isText(own.type);
 
 /** Each file must share over half of the names of whichever is narrower, it or the first. */
 function checkNames(kinds: readonly SurveyedFile[]): void {
@@ -75,7 +83,7 @@ function joinedColumn(column: Column, kinds: readonly SurveyedFile[]): JoinedCol
     const { type: own, unit } = required(columns.get(name), "a column");
     if (withUnit && unit !== undefined && unit !== tableUnit) {
       const units = `${excerpt(tableUnit ?? "")} in one and ${excerpt(unit)} in the other`;
-      throw mismatch(withUnit.location, location, `${excerpt(name)} is in ${units}; open them apart`);
+      throw mismatch(withUnit.location, location, `${excerpt(name)} is in ${units}; ${UNIT_REMEDIES}`);
     }
     const joined = joinedType(type, own);
     if (joined === undefined)
@@ -87,7 +95,7 @@ function joinedColumn(column: Column, kinds: readonly SurveyedFile[]): JoinedCol
   if (lacker) type = withGaps(type);
   const inUtc = holders.find(({ columns }) => columns.get(name)?.timezone);
   const facts = { ...(tableUnit && { unit: tableUnit }), ...(inUtc && { timezone: "UTC" as const }) };
-  return { column: { ...column, type, ...facts }, typedBy: inUtc?.location ?? typedBy };
+  return { column: { ...column, type, ...facts }, typedBy: inUtc?.location ?? typedBy, unitBy: withUnit?.location };
 }
 
 function joinedColumns(files: readonly SurveyedFile[], kinds: readonly SurveyedFile[], settings: JoinSettings) {
@@ -113,6 +121,14 @@ function joinedColumns(files: readonly SurveyedFile[], kinds: readonly SurveyedF
     const cells = (added.get(column.name) ?? partitions.get(column.name))?.cells;
     return { ...(added.has(column.name) ? { column, typedBy: "" } : joinedColumn(column, kinds)), cells };
   });
+}
+
+function plainNumberError({ column, unitBy }: JoinedColumn, location: string, cell: string): ConversionError {
+  const unit = required(column.unit, "a unit");
+  const difference = `${excerpt(column.name)} is in ${excerpt(unit)} in one, and has no unit in the other's ${excerpt(cell)}`;
+  const field = `"unit": ${printable(JSON.stringify(unit))} and "bareNumber": true`;
+  const declaring = `if that is in the same unit, convert both with a --schema whose field has ${field}`;
+  return mismatch(required(unitBy, "a file"), location, `${difference}; ${declaring}; otherwise ${UNIT_REMEDIES}`);
 }
 
 /** A file's columns, as those of the table. @param place which of the table's files it is */
@@ -148,13 +164,18 @@ function adapted({ stored, settings, rows }: Catalog, location: string, place: n
     if (entry === undefined)
       return { column, node: constantNode(type, cells?.[place] ?? "", rows, refuser(joined)), index: 0 };
     const lacksZone = column.timezone !== entry.column.timezone;
-    if (entry.node.type === type && !lacksZone) return { ...entry, column };
+    const checked = (node: NodeReader): StoredColumn => ({
+      ...entry,
+      column,
+      node: lacksUnit(entry.column, column) ? onlyGaps(node, (cell) => plainNumberError(joined, location, cell)) : node,
+    });
+    if (entry.node.type === type && !lacksZone) return checked(entry.node);
     const byType = known.get(entry.node) ?? new Map<string, NodeReader>();
     // Like text, times with no zone can stand beside those in UTC only where they are gaps.
     const from: NodeReader = lacksZone ? { ...entry.node, type: "text" } : entry.node;
     const node = byType.get(type) ?? nodeAs(type, from, rules, refuseIn(entry.node));
     known.set(entry.node, byType.set(type, node));
-    return { ...entry, column, node };
+    return checked(node);
   });
 }
 
@@ -191,9 +212,10 @@ export function joinFiles(
       adaptedFrom.set(catalog, columns);
       return columns;
     }
-    const mayNotFit = ({ name, type, timezone }: Column): boolean => {
+    const mayNotFit = (column: Column): boolean => {
+      const { name, type, timezone } = column;
       const { type: own = type, timezone: ownZone } = file.columns.get(name) ?? { timezone };
-      if (ownZone !== timezone) return true;
+      if (ownZone !== timezone || lacksUnit(file.columns.get(name), column)) return true;
       return isText(own) ? !isText(type) : isWideInteger(own) && isFloat(type);
     };
     if (kinds.length > 1 && joined.some(({ column }) => mayNotFit(column))) {

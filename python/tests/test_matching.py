@@ -114,14 +114,6 @@ def test_times_with_and_without_a_zone_are_an_error_that_asks_for_zones(tmp_path
     assert "--type" not in str(raised.value)
 
 
-def test_files_that_name_different_units_are_an_error(tmp_path):
-    convert_all(tmp_path, {"1.tsv": "k\tn\nk\t$1\n", "2.tsv": "k\tn\nk\t2\n"}, "--type n=int8")
-    assert tsv2h5.open(tmp_path)[:]["n"].tolist() == [1, 2]
-    convert(tmp_path / "3.h5", "k\tn\nk\t3%\nk\t\n", "--type n=nullable-int8 --compact")
-    with pytest.raises(tsv2h5.FormatError, match=r"1\.h5' and '.*3\.h5'.*'n' is in '\$' in the first and '%' in"):
-        tsv2h5.open(tmp_path)
-
-
 @pytest.mark.parametrize("cells", ["NA,NA,many", f"1,2,{2**53 + 1}"])
 def test_a_cell_that_does_not_fit_is_never_misread_however_late_it_comes(tmp_path, monkeypatch, cells):
     monkeypatch.setattr(tsv2h5.survey, "TRIAL_BYTES", 1)

@@ -10,7 +10,7 @@ import type { SchemaColumn } from "../../schema/schema.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type Arrangement, columnNodes, type Extent, namesOf } from "./arrangement.ts";
 import { headerLinesInFrame } from "./header-lines.ts";
-import { matrixEncoding } from "./matrices.ts";
+import { matrixEncoding, unitsOfMatrix } from "./matrices.ts";
 
 function columnsOfX(columns: readonly SchemaColumn[], plan: Plan): Some<SchemaColumn> {
   const [first, ...others] = columns.filter(({ matrix }) => matrix !== undefined);
@@ -38,7 +38,7 @@ export function arrangeForAnndata(columns: readonly SchemaColumn[], extent: Exte
   const indexPath = `${ofRows}/_index`;
   return {
     nodes: [
-      ...nodesFor({ path: "X", attributes: {}, columns: x, ...extent }, matrixEncoding(x, plan.settings)),
+      ...nodesFor({ path: "X", attributes: unitsOfMatrix(x), columns: x, ...extent }, matrixEncoding(x, plan.settings)),
       frame(ofRows, annotations),
       ...(index
         ? columnNodes(indexPath, { ...index, sourceName: index.sourceName || index.name }, extent)

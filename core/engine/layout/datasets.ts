@@ -14,7 +14,7 @@ import { arrangeForAnndata } from "./anndata.ts";
 import { type Arrangement, columnNodes, type Extent, isFed, namesOf } from "./arrangement.ts";
 import { tunedForSize } from "./compression.ts";
 import { headerLinesOfMatrix } from "./header-lines.ts";
-import { matrixEncoding } from "./matrices.ts";
+import { matrixEncoding, unitsOfMatrix } from "./matrices.ts";
 import { arrangeAsRecords } from "./records.ts";
 
 const MAX_PADDING = 2 * GiB;
@@ -55,7 +55,7 @@ function arrangePlainly(columns: readonly SchemaColumn[], extent: Extent, { sett
     if (own[0].matrix === undefined) return columnNodes(path, own[0], extent);
     const names = claimName(`${path}_columns`, taken);
     const lines = headerLinesOfMatrix(path, own, taken);
-    const attributes = { column_names: names, ...lines.attributes };
+    const attributes = { column_names: names, ...unitsOfMatrix(own), ...lines.attributes };
     return [
       ...nodesFor({ path, attributes, columns: own, ...extent }, matrixEncoding(own, settings)),
       namesOf(names, own),

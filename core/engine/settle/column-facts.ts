@@ -31,12 +31,13 @@ function openQuestionsIn(input: JoinedTallies): (column: number) => number {
 
 /**
  * @param byInput the reports of each input's shards
- * @param examples by column; a sample needs none
+ * @param examples by column. A sample needs neither those nor the inputs' `names`.
  */
 export function joinFacts(
   columns: number,
   byInput: readonly (readonly RangeReport[])[],
   examples: ReadonlyMap<number, readonly PlacedExample[]> = new Map(),
+  names: readonly string[] = [],
 ): TableColumnFacts[] {
   const reports = byInput.flat();
   const open = new Uint8Array(columns);
@@ -45,6 +46,10 @@ export function joinFacts(
   for (const own of inputs) {
     const questions = openQuestionsIn(own);
     for (let column = 0; column < columns; column++) open[column] = (open[column] ?? 0) | questions(column);
+  }
+  function plainInput(column: number): string | undefined {
+    const at = inputs.findIndex(({ spellings, unit }) => spellings?.[column] && !unit?.[column]);
+    return names[at];
   }
   const all = joinTallies(inputs);
   const joined = (name: ColumnTally): ((column: number) => number) => byColumn(all[name]);
@@ -65,6 +70,7 @@ export function joinFacts(
     hasUnsureCommas: isOpen(column, OPEN.commas),
     hasOpenGroups: isOpen(column, OPEN.groups),
     unit: unit(column),
+    plainInput: plainInput(column),
     hasOneStray: strayToken(column) > SEVERAL_TOKENS,
     hasOneNonTime: nonTimeToken(column) > SEVERAL_TOKENS,
     gaps: gaps(column),

@@ -137,14 +137,13 @@ export async function judgeRound<Report extends ShardReport>(
       throw about(table.name, error, tables.length > 1);
     }
   });
-  const examples = firstExamples(
-    confirmed,
-    tables.map(({ name }) => name),
-  );
+  const names = tables.map(({ name }) => name);
+  const examples = firstExamples(confirmed, names);
   const facts = joinFacts(
     plan.columns.length,
     confirmed.map((own) => own.map(({ report }) => report)),
     examples,
+    names,
   );
   const choices = chooseTypes(plan, facts);
   const kept = storageFor(plan, choices, facts);

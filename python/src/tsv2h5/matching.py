@@ -6,7 +6,8 @@ from typing import NamedTuple
 from .adapters import may_be_untyped
 from .encodings import ColumnType
 from .errors import mismatch
-from .field import Field, type_remedies
+from .field import UNIT_REMEDIES, Field, type_remedies
+from .units import Units, in_order
 
 # The most names that a message lists.
 NAMES_SHOWN = 8
@@ -18,7 +19,7 @@ class Stored(NamedTuple):
     type: ColumnType
     row_bytes: int
     labels: tuple[str, ...]
-    units: str | None
+    units: Units
 
 
 # Each different set of columns in a table, by the location of the first file that has it.
@@ -71,27 +72,33 @@ def _field(name: str, columns: Mapping[str, Stored], is_missing_somewhere: bool)
     typed = {location: stored for location, stored in columns.items() if stored.type not in untyped}
     column_type, typed_by = _joined_type(name, typed)
     labels = _first_labels(name, typed)
-    needs_labels = is_missing_somewhere or any(stored.labels != labels for stored in typed.values())
+    units, units_by = _joined_units(name, labels, typed)
+    needs_labels = is_missing_somewhere or bool(units) or any(stored.labels != labels for stored in typed.values())
     return Field(
         name,
         column_type.with_gaps() if untyped or is_missing_somewhere else column_type,
         max(stored.row_bytes for stored in typed.values()),
         typed_by,
         labels if needs_labels else (),
-        _shared_units(name, columns),
+        units,
+        units_by,
     )
 
 
-def _shared_units(name: str, columns: Mapping[str, Stored]) -> str | None:
-    """A file that names no unit agrees with any."""
-    named = [(location, stored.units) for location, stored in columns.items() if stored.units is not None]
-    for location, units in named:
-        if units != named[0][1]:
-            difference = f"{name!r} is in {named[0][1]!r} in the first and {units!r} in the second"
-            raise mismatch(
-                named[0][0], location, f"{difference}. Leave it out of columns=[...], or open the files apart"
-            )
-    return named[0][1] if named else None
+def _joined_units(name: str, labels: Sequence[str], columns: Mapping[str, Stored]) -> tuple[Units, dict[int, str]]:
+    """The units, and the first file that has each, by its place. A file that lacks one is checked when it is read."""
+    units: dict[int, str] = {}
+    units_by: dict[int, str] = {}
+    for location, stored in columns.items():
+        for place, unit in enumerate(in_order(stored.units, stored.labels, labels)):
+            if unit is None:
+                continue
+            first = units_by.setdefault(place, location)
+            if units.setdefault(place, unit) != unit:
+                own = labels[place] if labels else name
+                difference = f"{own!r} is in {units[place]!r} in the first and {unit!r} in the second"
+                raise mismatch(first, location, f"{difference}. {UNIT_REMEDIES.capitalize()}")
+    return (tuple(map(units.get, range(len(labels) or 1))) if units else ()), units_by
 
 
 def _joined_type(name: str, columns: Mapping[str, Stored]) -> tuple[ColumnType, str]:

@@ -99,7 +99,8 @@ def _try_doubtful_columns(surveyed: Sequence[Surveyed], fields: Mapping[str, Fie
     doubtful = {
         each.file.source: names
         for each in surveyed
-        if each.rows > 0 and (names := [name for name, own in each.schema if fields[name].may_refuse(own.type)])
+        if each.rows > 0
+        and (names := [name for name, own in each.schema if fields[name].may_refuse(own.type, own.labels, own.units)])
     }
 
     def read_first_rows(source: Source) -> None:

@@ -91,6 +91,16 @@ class Table:
     def columns(self) -> list[str]:
         return list(self._parts.fields)
 
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit of each column that has one, such as `$` or `%`. A matrix's columns go by their own names."""
+        return {
+            name: unit
+            for field in self._parts.fields.values()
+            for name, unit in zip(field.labels or [field.name], field.units, strict=False)
+            if unit is not None
+        }
+
     @cached_property
     def skipped_lines(self) -> list[SkippedLine]:
         """The comments, titles and footers that the conversions skipped, in order of file, source and line."""

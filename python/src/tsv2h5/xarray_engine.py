@@ -18,6 +18,7 @@ from .reading import read_rows
 from .rows import Rows
 from .source import Source
 from .table import open_table
+from .units import as_attributes
 
 ROW = "row"
 
@@ -40,7 +41,7 @@ class Engine(BackendEntrypoint):
             dimensions = (ROW, f"{name}_columns")[: len(cells.shape)]
             if len(dimensions) > 1 and (names := parts.columns(0, [name])[name].labels):
                 labels[dimensions[1]] = np.array(names, object)
-            attributes = {} if field.units is None else {"units": field.units}
+            attributes = as_attributes(field.units)
             variables[name] = xr.Variable(dimensions, indexing.LazilyIndexedArray(cells), attributes)
         dataset = xr.Dataset(variables, labels)
         dataset.set_close(partial(_release, parts.sources))

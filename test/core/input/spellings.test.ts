@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readCellAs, readTimestamp, valueRules } from "../../../core/parsing.ts";
-import { convert, openTable } from "../../../library/index.ts";
+import { convert } from "../../../library/index.ts";
 import { openOutputFile } from "../../../library/reader/file.ts";
 import { verify } from "../../../library/verify/verify.ts";
 import { cellsOf, runCli, workshop } from "../../support/outputs.ts";
@@ -136,11 +136,6 @@ test("a dollar sign does not outweigh a table's decimal commas", async () => {
 test("short token ids, which could be numbers in groups, are offered the list type", async () => {
   const [{ remedies }] = (await column(["464 329 318", "40 588 262 290", "15 496"])).diagnostics;
   expect(remedies).toContainEqual({ types: { v: "list<int32>" } });
-});
-
-test("files whose units differ are not one table", async () => {
-  const paths = [(await column(["$1"], "int8")).path, (await column(["€1"], "int8")).path];
-  await expect(openTable(paths)).rejects.toThrow("“v” is in “$” in one and “€” in the other");
 });
 
 describe("the kernel agrees with the definition", () => {

@@ -3,7 +3,16 @@
 from .adapter import MisfitError
 from .constant import ConstantColumn
 from .reordered import ReorderedMatrix
+from .unitless import UnitlessColumn
 from .untyped import UntypedColumn, may_be_untyped
 from .widened import widened
 
-__all__ = ["ConstantColumn", "MisfitError", "ReorderedMatrix", "UntypedColumn", "may_be_untyped", "widened"]
+__all__ = [
+    "ConstantColumn",
+    "MisfitError",
+    "ReorderedMatrix",
+    "UnitlessColumn",
+    "UntypedColumn",
+    "may_be_untyped",
+    "widened",
+]

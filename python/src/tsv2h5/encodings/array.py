@@ -7,6 +7,7 @@ from ..arrays import Array, Values
 from ..bounds import Bounds
 from ..member import Member
 from ..source import Integers
+from ..units import read_units
 from .column import Column
 from .types import NumberType
 
@@ -15,10 +16,11 @@ class ArrayColumn(Column):
     def __init__(self, member: Member) -> None:
         self._array = array = member.array()
         self.rows, self.row_bytes = array.rows, array.row_bytes
-        self.arrays, self.units = [array], member.text_attribute("units")
+        self.arrays = [array]
         self.type = NumberType(array.dtype, array.row_shape)
         if array.row_shape and member.text_attribute("encoding-type") != "vector":
             self.labels = matrix_labels(member)
+        self.units = read_units(member, self.labels)
 
     def take(self, rows: Integers) -> Values:
         return self._array.take(rows)

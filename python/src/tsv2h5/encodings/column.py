@@ -11,6 +11,7 @@ from ..bounds import Bounds
 from ..member import Member
 from ..rows import Rows
 from ..source import ByteRanges, Integers, joined_ranges
+from ..units import Units
 from .types import Cells, ColumnType
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ class Column(ABC):
     row_bytes: int = 256
     # A matrix's names for its columns. Every file must have the same ones, in any order.
     labels: Sequence[str] = ()
-    # What its numbers count, such as `$`. Files that name different units make no table.
-    units: str | None = None
+    # Files with different units make no table.
+    units: Units = ()
     # Only for text: whether `""` stands for a gap, which Arrow and pandas then get as a null.
     empty_is_missing: bool = False
     # Its datasets that have an element for each row.

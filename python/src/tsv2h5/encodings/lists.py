@@ -15,6 +15,7 @@ from ..member import Member
 from ..offsets import Offsets
 from ..rows import Flags, Rows
 from ..source import ByteRanges, Integers, joined_ranges
+from ..units import read_units
 from .column import Column
 from .packed_strings import PackedStrings
 from .types import ListType, NumberType, TextType
@@ -42,7 +43,7 @@ class ListColumn(Column):
             self.type, element_bytes = ListType(NumberType(numbers.dtype)), numbers.row_bytes
         self._offsets = Offsets(offsets, self._elements.rows)
         self._present = present = member.child("MASK").array() if member.has_attribute("has_gaps") else None
-        self.rows, self.units = self._offsets.rows, member.text_attribute("units")
+        self.rows, self.units = self._offsets.rows, read_units(member)
         if present is not None and (present.dtype.kind != "b" or present.rows != self.rows):
             raise member.damaged("does not have a mask as long as its lists")
         self.arrays = [offsets] if present is None else [offsets, present]

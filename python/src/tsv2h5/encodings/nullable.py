@@ -11,6 +11,7 @@ import numpy as np
 from ..bounds import Bounds
 from ..member import Member
 from ..source import Integers
+from ..units import read_units
 from .array import number_bounds
 from .column import Column
 from .types import Cells, NumberType
@@ -22,7 +23,7 @@ class NullableColumn(Column):
         if values.dtype.kind not in "iub" or mask.dtype.kind != "b" or values.rows != mask.rows:
             raise member.damaged("does not hold integers or booleans, and a mask as long as they are")
         self.rows, self.row_bytes = values.rows, values.row_bytes + mask.row_bytes
-        self.arrays, self.units = [values, mask], member.text_attribute("units")
+        self.arrays, self.units = [values, mask], read_units(member)
         self.type = NumberType(values.dtype, is_nullable=True)
 
     def take(self, rows: Integers) -> Cells:

@@ -11,6 +11,7 @@ from ..arrays import Values
 from ..member import Member
 from ..offsets import Offsets
 from ..source import ByteRanges, Integers
+from ..units import read_units
 from .array import matrix_labels
 from .column import Column
 from .types import NumberType
@@ -28,6 +29,7 @@ class SparseColumn(Column):
         self.row_bytes = self._width * self._data.row_bytes
         self.type = NumberType(self._data.dtype, (self._width,))
         self.labels = matrix_labels(member)
+        self.units = read_units(member, self.labels)
 
     def byte_ranges(self, rows: range) -> Iterator[ByteRanges]:
         return self._offsets.byte_ranges(rows, self._data, self._indices)

@@ -13,6 +13,7 @@ from ..pieces import STRETCH_ROWS, Piece, cut_selection, piece_rows
 from ..reading import read_pieces
 from ..rows import Rows, as_array, cut_evenly
 from ..selections import Selection
+from ..units import as_attributes
 from .conditions import Condition
 from .zones import prune
 
@@ -20,7 +21,10 @@ Result = TypeVar("Result")
 
 
 def schema_of(parts: Parts, names: Iterable[str]) -> pa.Schema:
-    return pa.schema([(name, arrow_type(parts.fields[name].type)) for name in names])
+    fields = (parts.fields[name] for name in names)
+    return pa.schema(
+        pa.field(own.name, arrow_type(own.type), metadata=as_attributes(own.units) or None) for own in fields
+    )
 
 
 def scan(
