@@ -4,6 +4,7 @@ import { definitionOf, nullableOf } from "../job/column-types.ts";
 import { KiB } from "../job/limits.ts";
 import { required } from "../job/required.ts";
 import { AS_BOOLEAN, AS_FLOAT, BOOLEAN_GAP } from "../kernel/assembly/codes.ts";
+import { toGapMask } from "../kernel/elements.ts";
 import {
   type DatasetWriter,
   type Encoding,
@@ -14,7 +15,7 @@ import {
 } from "./encoding.ts";
 import { type Copy, type RowGroup, startOf } from "./support/copying.ts";
 import { datasetIn } from "./support/nodes.ts";
-import { converter } from "./support/numbers.ts";
+import { converter, inKernel } from "./support/numbers.ts";
 import { arrayIn, numberReader, STRING_BYTES, storedSizeOf } from "./support/reading.ts";
 
 /** Writes, for each row of a column kept as booleans, whether its byte is `wanted`. */
@@ -45,14 +46,13 @@ const mask: DatasetWriter = {
   chunkBytes: 64 * KiB,
   isQueried: true,
   needsOnlyRowNumber: true,
-  copier(dataset, { bytes: target }, storage) {
+  copier(dataset, memory, storage) {
+    const target = memory.bytes;
     const column = firstColumnOf(dataset);
     if (storage[column] === AS_BOOLEAN) return testBytes(column, BOOLEAN_GAP, target);
     if (storage[column] === AS_FLOAT) {
-      return (group, from, count, at) => {
-        const first = firstValueOf(group, column) + from;
-        for (let row = 0; row < count; row++) target[at + row] = Number.isNaN(group.floats[first + row]) ? 1 : 0;
-      };
+      const convert = inKernel(toGapMask, memory);
+      return (group, from, count, at) => convert(group, firstValueOf(group, column) + from, count, at);
     }
     return (group, from, count, at) => {
       const start = startOf(group, column) + 8 * group.count + from;

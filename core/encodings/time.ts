@@ -2,8 +2,9 @@
 
 import { DAY_SECONDS } from "../input/cells/time.ts";
 import { KiB } from "../job/limits.ts";
-import { missing, required } from "../job/required.ts";
+import { required } from "../job/required.ts";
 import { excerpt } from "../job/text.ts";
+import { convertFloats, toTimeCounts } from "../kernel/elements.ts";
 import type { TimeUnit } from "../schema/schema.ts";
 import { TIME_UNITS } from "../schema/schema.ts";
 import type { DatasetWriter, Encoding, NodeReader, StoredObject } from "./encoding.ts";
@@ -39,19 +40,13 @@ const counts: DatasetWriter = {
   needsOnlyRowNumber: false,
   copier(dataset, memory) {
     const column = firstColumnOf(dataset);
-    const { nanoseconds: unit, places } = UNITS[required(dataset.feed.parameters?.unit, "a column's unit of time")];
-    const target = new BigInt64Array(memory.buffer);
-    const perSecond = 10 ** places;
+    const conversion = toTimeCounts(
+      UNITS[required(dataset.feed.parameters?.unit, "a column's unit of time")].nanoseconds,
+    );
     return (group, from, count, at) => {
       const start = startOf(group, column);
-      for (let row = from, to = at; row < from + count; row++, to += 8) {
-        const seconds = group.floats[start / 8 + row] ?? missing("a time");
-        const parts = (group.words[start / 4 + 2 * group.count + row] ?? missing("a time")) / unit;
-        const value = (places > 0 ? seconds * perSecond : seconds / (unit / SECOND)) + parts;
-        // A float64 holds most counts exactly, and BigInts are slow.
-        if (Math.abs(value) < 2 ** 52) memory.writeInt64(value, to);
-        else target[to / 8] = Number.isNaN(seconds) ? GAP : BigInt(seconds) * BigInt(perSecond) + BigInt(parts);
-      }
+      const seconds = group.bytes.subarray(start + 8 * from, start + 8 * (from + count));
+      convertFloats(conversion, seconds, memory.bytes, at, group.bytes.subarray(start + 8 * group.count + 4 * from));
     };
   },
 };

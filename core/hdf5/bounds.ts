@@ -4,7 +4,7 @@
 //
 // Editing a chunk leaves no mark on a file, so `check` ties a line to the chunk as it was stored. docs/format.md defines it.
 import { crc32 } from "node:zlib";
-import { FINDERS } from "./extremes.ts";
+import { definitionOf } from "../job/column-types.ts";
 import { chunkCount, type Dataset } from "./structure.ts";
 
 export const BOUNDS_ATTRIBUTE = "chunk_bounds";
@@ -13,20 +13,27 @@ export const MAX_BOUNDS_LINE_BYTES = 65;
 /** They include the deflate stream's checksum of all the chunk's elements. */
 const CHECKED_TAIL_BYTES = 16;
 
+/** Gaps are left out of the least and the greatest. Where all are gaps, the least is above the greatest. */
+export type Extremes = readonly [least: number | bigint, greatest: number | bigint, hasGaps: boolean];
+
 /** Only a compressed chunk has a checksum that shows an edit. In a dataset of one chunk there is little to skip. */
 export function hasBounds(dataset: Dataset): boolean {
-  return dataset.isQueried === true && dataset.deflate > 0 && chunkCount(dataset) > 1 && dataset.type in FINDERS;
+  if (!dataset.isQueried || dataset.deflate === 0 || chunkCount(dataset) < 2) return false;
+  const { kind, bits } = definitionOf(dataset.type);
+  return kind !== "text" && kind !== "list" && bits === undefined;
 }
 
 /**
  * Returns a chunk's line of the attribute.
- * @param elements those of the chunk's rows, without its padding
+ * @param rows those of the chunk, without its padding
  * @param stored the chunk after its filters
  */
-export function boundsLine({ type, elementBytes }: Dataset, elements: Uint8Array, stored: Uint8Array): string {
-  const [find, rows] = [FINDERS[type], elements.length / elementBytes];
-  if (find === undefined) throw new Error(`${type} has no bounds`);
-  const [least, greatest, hasGaps] = find(elements.buffer, elements.byteOffset, rows);
+export function boundsLine(
+  { type }: Dataset,
+  rows: number,
+  [least, greatest, hasGaps]: Extremes,
+  stored: Uint8Array,
+): string {
   const figures = `${least} ${greatest} ${Number(hasGaps)}`;
   const check = crc32(`${type} ${rows} ${stored.length} ${figures}`, crc32(stored.subarray(-CHECKED_TAIL_BYTES)));
   return `${figures} ${check}\n`;

@@ -9,7 +9,10 @@ const MIN_ADDRESS = 64 * KiB;
 
 let kernel: Kernel | undefined;
 
-/** Returns the chunk as HDF5's filters would store it. The next call overwrites the result. */
+/**
+ * Returns the chunk as HDF5's filters would store it. The next call overwrites the result.
+ * @param shuffles only for numbers, whose width is a power of two
+ */
 export function deflateElements(chunk: Uint8Array, elementBytes: number, shuffles: boolean): Uint8Array {
   kernel ??= new Kernel();
   const { exports } = kernel;

@@ -15,6 +15,7 @@ type Addresses =
   | "firstBytes"
   | "dictionaryCodes"
   | "delimiterBytes"
+  | "extremes"
   | "tallyArea";
 type Results = "rows" | "lines" | "position" | "foundCells" | "heapBytes" | "typeErrors";
 
@@ -53,7 +54,12 @@ export interface Exports extends Readonly<Record<Addresses | Results, Global>> {
     scratch: number,
     target: number,
   ): number;
-  toIntegers(start: number, end: number): void;
+  toIntegers(start: number, end: number, width: number): void;
+  toGapMask(start: number, end: number): void;
+  toTimeCounts(start: number, end: number, unitNanoseconds: number): void;
+  findFloatExtremes(start: number, end: number, width: number): number;
+  findSignedExtremes(start: number, end: number, width: number): number;
+  findUnsignedExtremes(start: number, end: number, width: number): number;
   lookUp(dictionary: number, bounds: number, text: number, count: number): number;
   moveEntries(dictionary: number, table: number, entries: number): void;
   advance(start: number, end: number): void;

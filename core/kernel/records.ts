@@ -142,8 +142,8 @@ function encodeValueRules(rules: ValueRules) {
     entries.writeDoubleLE(float, (short.length + index) * TOKEN_SIZE);
 
   const firstBytes = Buffer.alloc(256, codes.STARTS_WORD);
-  for (const byte of [...Buffer.from(" \t+-.,0123456789iI"), ...short.flatMap((token) => token[0] ?? [])])
-    firstBytes[byte] = codes.STARTS_VALUE;
+  for (const byte of short.flatMap((token) => token[0] ?? [])) firstBytes[byte] = codes.STARTS_SHORT_TOKEN;
+  for (const byte of Buffer.from(" \t+-.,0123456789iI")) firstBytes[byte] = codes.STARTS_VALUE;
   for (const token of tokens.filter(({ length }) => length >= TOKEN_SIZE))
     firstBytes[token.readUInt8(0)] = firstBytes[SPACE] = firstBytes[TAB] = codes.STARTS_LONG_TOKEN;
 

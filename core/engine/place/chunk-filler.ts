@@ -8,6 +8,7 @@ import { paddingOf } from "../../hdf5/padding.ts";
 import { isShuffled, rowBytes } from "../../hdf5/structure.ts";
 import { KiB, MiB } from "../../job/limits.ts";
 import { deflateElements } from "../../kernel/deflate.ts";
+import { extremesOf } from "../../kernel/extremes.ts";
 
 /** The elements of the layout's dataset number `index` that one place task must fill: from `from` up to `to`. */
 export interface Share {
@@ -112,7 +113,9 @@ export class ChunkFiller {
     if (used < chunk.length) chunk.fill(0, used).set(paddingOf(this.dataset), used);
     const stored = filtered(chunk, this.dataset);
     batcher.add(this.index, stored);
-    if (hasBounds(this.dataset)) batcher.addBounds(boundsLine(this.dataset, chunk.subarray(0, used), stored));
+    if (!hasBounds(this.dataset)) return;
+    const extremes = extremesOf(chunk.subarray(0, used), this.dataset.type);
+    batcher.addBounds(boundsLine(this.dataset, used / this.dataset.elementBytes, extremes, stored));
   }
 }
 

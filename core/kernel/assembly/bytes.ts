@@ -43,3 +43,12 @@ export function afterByteOrderMark(address: usize): usize {
 export function padded(length: usize): usize {
   return (length + 7) & ~7;
 }
+
+export function sumOfLanes(lanes: v128): u64 {
+  return (
+    <u64>i32x4.extract_lane(lanes, 0) +
+    i32x4.extract_lane(lanes, 1) +
+    i32x4.extract_lane(lanes, 2) +
+    i32x4.extract_lane(lanes, 3)
+  );
+}

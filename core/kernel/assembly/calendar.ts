@@ -8,6 +8,7 @@ const NAME_LENGTH: usize = 9;
 const SHORTEST_NAME: usize = 3;
 /** The days before each month of a common year, and then the year's. */
 const DAYS_BEFORE_MONTH: usize = memory.data<u16>([0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365]);
+export const DAY_SECONDS = 86400;
 const DAYS_BEFORE_1970 = 719162;
 
 /** The month, from 1, whose English name starts with these letters; or 0. */
@@ -23,16 +24,17 @@ export function monthNamed(start: usize, length: usize): i32 {
 }
 
 function daysBefore(year: i32, month: i32): i32 {
-  const isLeap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+  const isLeap = (year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0);
   return <i32>load<u16>(DAYS_BEFORE_MONTH + <usize>(month - 1) * 2) + <i32>(isLeap && month > 2);
 }
 
 export function isInCalendar(year: i32, month: i32, day: i32): bool {
   if (year < 1 || month < 1 || month > 12 || day < 1) return false;
-  return day <= 28 || day <= daysBefore(year, month + 1) - daysBefore(year, month);
+  return day <= 28 || day <= inline.always(daysBefore(year, month + 1)) - inline.always(daysBefore(year, month));
 }
 
 export function daysSince1970(year: i32, month: i32, day: i32): i32 {
-  const years = year - 1;
-  return years * 365 + years / 4 - years / 100 + years / 400 + daysBefore(year, month) + day - 1 - DAYS_BEFORE_1970;
+  const years = <u32>year - 1;
+  const beforeYear = years * 365 + years / 4 - years / 100 + years / 400;
+  return <i32>beforeYear + inline.always(daysBefore(year, month)) + day - 1 - DAYS_BEFORE_1970;
 }

@@ -146,10 +146,12 @@ export const NON_ZERO_SIZE = 12;
 
 // What a cell may be, by its first byte.
 export const STARTS_WORD = 0;
-/** May be a number, a boolean or a short missing-value token, which the kernel recognizes by itself. */
-export const STARTS_VALUE = 1;
+/** A word, unless it is a short missing-value token. */
+export const STARTS_SHORT_TOKEN = 1;
+/** May be a number or a short missing-value token, which the kernel recognizes by itself. */
+export const STARTS_VALUE = 2;
 /** May be a missing-value token of 8 bytes or more, which only the host recognizes. */
-export const STARTS_LONG_TOKEN = 2;
+export const STARTS_LONG_TOKEN = 3;
 
 // Where the host leaves a rare cell's value.
 export const VALUE_FLOAT = 0; // f64

@@ -16,18 +16,22 @@ import {
   PADDED_DECIMALS,
   POINT_ZERO,
 } from "../../input/cells/spellings";
-import { TEXT } from "../../input/cells/traits";
+import { FRACTION, INTEGER, TEXT } from "../../input/cells/traits";
 import {
+  ANY,
   COLUMN_DETAILS,
   COLUMN_KEEPS_DIGITS,
   COLUMN_MAX_INTEGER,
   COLUMN_NEGATED_MIN,
   COLUMN_NON_TIME_TOKEN,
   COLUMN_OPTIONS,
+  COLUMN_REQUESTED_TYPE,
   COLUMN_SPELLINGS,
   COLUMN_TRAITS,
+  REQUIRES_VALUE,
   SEEKS_SMALLER_TYPE,
   SPELLINGS_SHIFT,
+  TAKES_GAPS,
 } from "./codes";
 import { noteExample } from "./host";
 import { rowInGroup } from "./listed-rows";
@@ -42,6 +46,14 @@ export function traitsOf(column: usize): u32 {
 
 export function detailsOf(column: usize): u32 {
   return load<u32>(column, COLUMN_DETAILS);
+}
+
+export function allowsGaps(column: usize): bool {
+  const options = <i32>load<u8>(column, COLUMN_OPTIONS);
+  return (
+    !(options & REQUIRES_VALUE) &&
+    (<i32>load<u8>(column, COLUMN_REQUESTED_TYPE) === ANY || (options & TAKES_GAPS) !== 0)
+  );
 }
 
 export function count(column: usize, field: usize, more: u32): void {
@@ -65,7 +77,7 @@ function addWord(column: usize, word: u32): void {
 export function addPlainNumbers(column: usize, word: u32): void {
   if (!word) return;
   inline.always(addWord(column, word));
-  if (!(load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE)) return;
+  if (!(word & (INTEGER | FRACTION) && load<u8>(column, COLUMN_OPTIONS) & SEEKS_SMALLER_TYPE)) return;
   store<u32>(column, detailsOf(column) | NOT_TIME, COLUMN_DETAILS);
   store<u32>(column, SEVERAL_TOKENS, COLUMN_NON_TIME_TOKEN);
 }
@@ -101,15 +113,10 @@ export function keepMax(column: usize, field: usize, value: u32): void {
   store<u32>(column + field, max(load<u32>(column + field), value));
 }
 
-/** Widens the range of the column's integers to hold the floats from `start` up to `end`. Gaps do not count. */
-export function noteRange(column: usize, start: usize, end: usize): void {
-  let least: f64 = 0;
-  let greatest: f64 = 0;
-  for (let at = start; at < end; at += 8) {
-    const value = load<f64>(at);
-    if (value < least) least = value;
-    if (value > greatest) greatest = value;
-  }
+/** Widens the range of the column's integers, which always holds 0, to hold `low` and `high`. */
+export function noteRange(column: usize, low: f64, high: f64): void {
+  const least = min<f64>(0, low);
+  const greatest = max<f64>(0, high);
   const isWide = max(greatest, -least) > <f64>u32.MAX_VALUE;
   keepMax(column, COLUMN_MAX_INTEGER, isWide ? u32.MAX_VALUE : <u32>greatest);
   keepMax(column, COLUMN_NEGATED_MIN, isWide ? u32.MAX_VALUE : <u32>-least);

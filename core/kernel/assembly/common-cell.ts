@@ -3,7 +3,19 @@
 
 import { LIKE_CODE, MEASURED, SURE_COMMA, WHOLE } from "../../input/cells/spellings";
 import { BOOLEAN, COMMA, FRACTION, GAP, INEXACT, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
-import { byteAt, COMMA_BYTE, isPadding, LETTER_E, LETTER_T, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
+import {
+  byteAt,
+  COMMA_BYTE,
+  HASH_FACTOR,
+  isPadding,
+  LETTER_E,
+  LETTER_T,
+  LOWER_CASE,
+  MINUS,
+  PLUS,
+  POINT_BYTE,
+  ZERO,
+} from "./bytes";
 import { SPELLINGS_SHIFT } from "./codes";
 import { MAX_DIGITS, nonDigits, tenTo, valueOfDigits } from "./digits";
 import { scaled, surelyRoundTrips } from "./float";
@@ -18,6 +30,8 @@ const LETTER_F: u32 = 0x66;
 const LETTER_N: u32 = 0x6e;
 const LETTER_Y: u32 = 0x79;
 
+/** Nonzero for each hash that a token has, so that most cells need no search among the tokens. */
+const tokenHashes: usize = memory.data(256);
 let tokens: usize = 0;
 let tokensEnd: usize = 0;
 let nullValues: usize = 0;
@@ -44,27 +58,36 @@ export function setValueRules(area: usize, tokenCount: u32, valueCount: u32, fir
   checksTokensFirst = first;
   decimalMark = mark;
   setPlainMark(mark);
+  memory.fill(tokenHashes, 0, 256);
+  for (let token = tokens; token < tokensEnd; token += 8) store<u8>(hashEntry(load<u64>(token)), 1);
+}
+
+function hashEntry(word: u64): usize {
+  return tokenHashes + <usize>((word * HASH_FACTOR) >> 56);
 }
 
 function wordAt(start: usize, length: u32): u64 {
   return load<u64>(start) & (((<u64>1) << (length * 8)) - 1);
 }
 
-function isToken(start: usize, length: u32): bool {
-  const word = wordAt(start, length) | ((<u64>length) << 56);
+export function isToken(start: usize, length: u32): bool {
+  const word = inline.always(wordAt(start, length)) | ((<u64>length) << 56);
+  if (length > 7 || !load<u8>(inline.always(hashEntry(word)))) return false;
   for (let token = tokens; token < tokensEnd; token += 8) if (load<u64>(token) === word) return true;
   return false;
 }
 
+/** Whether a cell is `true` or `false`, in any case. It is true if its length is 4. */
+export function isTrueOrFalse(start: usize, length: u32): bool {
+  const word = inline.always(wordAt(start, length)) | select<u64>(0x20202020, 0x2020202020, length === 4);
+  return <bool>(<u32>(word === select<u64>(TRUE_WORD, FALSE_WORD, length === 4)) & <u32>(length - 4 < 2));
+}
+
 function readWord(start: usize, length: u32): u32 {
-  if (length > 7) return RARE;
   float = NaN;
   if (isToken(start, length)) return GAP;
-  const word = wordAt(start, length) | 0x20202020;
   integer = <i64>(length === 4);
-  return (length === 4 && word === TRUE_WORD) || (length === 5 && (word | 0x2000000000) === FALSE_WORD)
-    ? BOOLEAN
-    : RARE;
+  return isTrueOrFalse(start, length) ? BOOLEAN : RARE;
 }
 
 /** Reads `t`, `f`, `y`, `n`, `yes` or `no`, in any case, as `readCommonCell` would. That has found it to be no gap. */
@@ -159,7 +182,7 @@ export function readCommonCell(cellStart: usize, cellLength: u32, checksDigits: 
     float = NaN;
     return GAP;
   }
-  if (checksTokensFirst && length <= 7 && isToken(start, length)) return readWord(start, length);
+  if (checksTokensFirst && isToken(start, length)) return readWord(start, length);
   const traits = inline.always(readNumber(start, length, checksDigits));
   if (traits === RARE) return readWord(start, length);
   if (!checksTokensFirst) return traits;

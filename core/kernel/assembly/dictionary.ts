@@ -20,26 +20,28 @@ import {
 const ENTRY_HASH = 8;
 const ENTRY_CODE = 12;
 const KEY_BYTES: u32 = 8;
-/** The bits of a hash that hold the length, up to one more than `KEY_BYTES`. The rest are an entry's offset. */
+/** The bits of a hash that hold 1 + the length, or `LONG`, so that no key is all zeros. The rest are an entry's offset. */
 const LENGTH_BITS: u32 = 15;
+const LONG: u32 = KEY_BYTES + 2;
+/** The u64 at `KEEP_FIRST - n` keeps the first n bytes of another. */
+const KEEP_FIRST: usize = memory.data<u8>([255, 255, 255, 255, 255, 255, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0]) + KEY_BYTES;
 
 const keys: usize = memory.data(DICTIONARY_BATCH * ENTRY_SIZE, 16);
+/** The rows of a batch that need a search, as u32s. */
+const searched: usize = memory.data((DICTIONARY_BATCH + 1) * 4, 16);
 /** The last call's codes, as i32s. */
 export const dictionaryCodes: usize = memory.data(DICTIONARY_BATCH * 4, 16);
 
 /** The first 8 of `length` bytes, or all of them. */
 function wordAt(start: usize, length: u32): u64 {
-  return load<u64>(start) & select<u64>(<u64>-1, ((<u64>1) << (length * 8)) - 1, length >= KEY_BYTES);
+  return load<u64>(start) & load<u64>(KEEP_FIRST - min(length, KEY_BYTES));
 }
 
 function mixed(hash: u64): u64 {
   return (hash ^ (hash >> 32)) * HASH_FACTOR;
 }
 
-/**
- * Computes the cells' keys. It also loads each key's table entry, without branching, so that the cache misses overlap.
- */
-function makeKeys(table: usize, offsets: u32, bounds: usize, text: usize, count: u32): void {
+export function makeKeys(bounds: usize, text: usize, count: u32): void {
   for (let key = keys, bound = bounds, end = keys + count * ENTRY_SIZE; key < end; key += ENTRY_SIZE, bound += 4) {
     const start = text + load<u32>(bound);
     const length = load<u32>(bound, 4) - load<u32>(bound);
@@ -47,11 +49,35 @@ function makeKeys(table: usize, offsets: u32, bounds: usize, text: usize, count:
     let all = inline.always(mixed(first));
     for (let at = KEY_BYTES; at < length; at += 8)
       all = inline.always(mixed(all ^ inline.always(wordAt(start + at, length - at))));
-    const hash = (<u32>(inline.always(mixed(all)) >> 32) & ~LENGTH_BITS) | min(length, KEY_BYTES + 1);
     store<u64>(key, first);
-    store<u32>(key, hash, ENTRY_HASH);
-    store<u32>(key, load<u32>(table + (hash & offsets), ENTRY_CODE), ENTRY_CODE);
+    store<u32>(key, (<u32>(all >> 32) & ~LENGTH_BITS) | min(length + 1, LONG), ENTRY_HASH);
   }
+}
+
+/**
+ * Writes the codes of the short cells that are in the first entry they try, as most are. The others get -1. No branch or
+ * address depends on what the table holds, so that its cache misses overlap.
+ */
+export function findAtOnce(table: usize, offsets: u32, count: u32): void {
+  for (let key = keys, out = dictionaryCodes, end = out + count * 4; out < end; key += ENTRY_SIZE, out += 4) {
+    const hash = load<u32>(key, ENTRY_HASH);
+    const entry = table + (hash & offsets);
+    const differs =
+      (load<u64>(entry) ^ load<u64>(key)) |
+      (load<u32>(entry, ENTRY_HASH) ^ hash) |
+      <u32>((hash & LENGTH_BITS) === LONG);
+    store<u32>(out, select<u32>(0, load<u32>(entry, ENTRY_CODE), differs) - 1);
+  }
+}
+
+/** Fills `searched`, and returns its end. */
+function listMissedRows(count: u32): usize {
+  let end = searched;
+  for (let row: u32 = 0; row < count; row++) {
+    store<u32>(end, row);
+    end += (load<u32>(dictionaryCodes + row * 4) >> 31) * 4;
+  }
+  return end;
 }
 
 function equalsValue(dictionary: usize, code: u32, start: usize, length: u32): bool {
@@ -87,8 +113,10 @@ function enter(dictionary: usize, entry: usize, key: usize, start: usize, length
 export function lookUp(dictionary: usize, bounds: usize, text: usize, count: u32): u32 {
   const table = load<usize>(dictionary, DICTIONARY_TABLE);
   const offsets = (load<u32>(dictionary, DICTIONARY_ENTRIES) - 1) * ENTRY_SIZE;
-  makeKeys(table, offsets, bounds, text, count);
-  for (let row: u32 = 0; row < count; row++) {
+  makeKeys(bounds, text, count);
+  findAtOnce(table, offsets, count);
+  for (let next = searched, end = listMissedRows(count); next < end; next += 4) {
+    const row = load<u32>(next);
     const key = keys + row * ENTRY_SIZE;
     const hash = load<u32>(key, ENTRY_HASH);
     const start = text + load<u32>(bounds + row * 4);
@@ -96,7 +124,7 @@ export function lookUp(dictionary: usize, bounds: usize, text: usize, count: u32
     let entry = table + (hash & offsets);
     while (true) {
       const found = load<u32>(entry, ENTRY_CODE);
-      if (load<u32>(entry, ENTRY_HASH) === hash && load<u64>(entry) === load<u64>(key) && found) {
+      if (load<u32>(entry, ENTRY_HASH) === hash && load<u64>(entry) === load<u64>(key)) {
         if (length <= KEY_BYTES || equalsValue(dictionary, found - 1, start, length)) break;
       } else if (!found) {
         if (!enter(dictionary, entry, key, start, length)) return row;

@@ -4,9 +4,10 @@ export { heapBytes, setBlocksBefore, typeErrors, writeColumns } from "./columns"
 export { setValueRules } from "./common-cell";
 export { setNulSymbol } from "./decode";
 export { delimiterBytes, setDialect } from "./dialect";
+export { toGapMask, toIntegers, toTimeCounts } from "./elements";
+export { extremes, findFloatExtremes, findSignedExtremes, findUnsignedExtremes } from "./extremes";
 export { powersOfFive } from "./float";
 export { setHeader } from "./header-repeats";
-export { toIntegers } from "./integers";
 export { setRuleArea } from "./listed-cells";
 export { setListRoom } from "./lists";
 export { setCandidateArea } from "./non-zeros";
@@ -22,11 +23,12 @@ export {
   startShard,
   tallyArea,
 } from "./rows";
-export { firstBytes } from "./strays";
+export { firstBytes, readBooleans, skipWords } from "./strays";
 export { setTimeRules } from "./times";
 
 /** The first address after the static data. The driver allocates all memory from here on. */
 export const freeMemory: usize = __heap_base;
 export { deflateChunk } from "./deflate/chunk";
-export { dictionaryCodes, lookUp, moveEntries } from "./dictionary";
+export { dictionaryCodes, findAtOnce, lookUp, makeKeys, moveEntries } from "./dictionary";
 export { readAlongRow, readAlongTypedRow, readIntegers, readLongDecimals, readShortDecimals } from "./plain-numbers";
+export { readTimesLike } from "./plain-times";

@@ -4,18 +4,18 @@
 // their values. In a single step, each cell's chain of dependent instructions would be too long for the processor to
 // overlap several cells.
 import { MAX_CODE_PLACES, MEASURED, WHOLE, ZERO_BEFORE_MARK } from "../../input/cells/spellings";
-import { FRACTION, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
+import { FRACTION, GAP, INTEGER, POINT, POINT_OR_GROUP } from "../../input/cells/traits";
 import { byteAt, COMMA_BYTE, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT_BYTE, ZERO } from "./bytes";
 import { CELL_SIZE, COLUMN_MAX_ALLOWED, COLUMN_MIN_ALLOWED, SPELLINGS_SHIFT } from "./codes";
-import { checksDigits, IS_MEASURED, TRAIT_BITS } from "./column-facts";
+import { allowsGaps, checksDigits, IS_MEASURED, TRAIT_BITS } from "./column-facts";
 import { joinEights, KEEP_LAST } from "./digits";
 import { EXACT_TENS, scaled, surelyRoundTrips } from "./float";
 
-/** `-123`, with up to 15 digits, which float64 holds exactly. */
+/** `-123`, with up to 15 digits, which float64 holds exactly; and empty cells. */
 export const INTEGERS = 0;
 /** Also `-1.25`, with up to 15 digits. */
 export const SHORT_DECIMALS = 1;
-/** Also up to 19 digits after any zeros, and an exponent such as `e-05`. */
+/** Also up to 19 digits after any zeros, and an exponent such as `e-05`; but no empty cells. */
 const LONG_DECIMALS = 2;
 /** As `SHORT_DECIMALS`, for cells that each belong to another column. */
 const ALONG_ROW = 3;
@@ -49,6 +49,9 @@ const SIGN_BIT = 40;
 const ENTRY: usize = 48;
 const batch: usize = memory.data(<i32>((BATCH + 1) * ENTRY), 16);
 
+/** An empty cell's divisor, which makes its value NaN. */
+const NAN_BITS: u64 = (<u64>0x7ff8) << 48;
+
 /** The traits and spellings of the cells that the last call read. */
 export let plainTraits: u32 = 0;
 
@@ -81,6 +84,7 @@ export function setPlainMark(mark: u32): void {
     for (let length: u32 = 1; length <= MAX_EXACT_DIGITS; length++)
       store<u32>(traitsEntry(NO_MARK, length, false, last === 0), INTEGER | (WHOLE << SPELLINGS_SHIFT));
     store<u32>(traitsEntry(NO_MARK, 1, true, last === 0), INTEGER);
+    store<u32>(traitsEntry(NO_MARK, 0, false, last === 0), GAP);
   }
   for (let places: u32 = 1; places < 30; places++) {
     setDecimalEntries(places, places + 2, true, mark ? FRACTION : FRACTION | POINT);
@@ -109,7 +113,16 @@ function digitsBefore(end: usize, places: i32, count: i32, zeros: v128): v128 {
  * The first step. Fills entries up to `entriesEnd`, or up to a cell that it cannot parse, and returns where it stopped.
  * @param cellTraits for `ALONG_ROW`, a u32 for each cell, to which its traits are added
  */
-function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usize, cellTraits: usize): usize {
+function alignDigits(
+  loop: i32,
+  firstCell: usize,
+  stride: usize,
+  entriesEnd: usize,
+  column: usize,
+  cellTraits: usize,
+): usize {
+  const readsGaps = loop <= SHORT_DECIMALS;
+  const wanted = INTEGER | FRACTION | (readsGaps && inline.always(allowsGaps(column)) ? GAP : 0);
   const zeros = v128.load32_splat(VECTORS);
   const overNine = v128.load32_splat(VECTORS, 4);
   const marks = v128.load32_splat(VECTORS, MARK_VECTOR);
@@ -146,7 +159,7 @@ function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usi
     const findsStyle = loop !== INTEGERS && loop !== ALONG_TYPED_ROW;
     const endsWithZero = findsStyle && byteAt(end - 1) === ZERO;
     let traits = load<u32>(inline.always(traitsEntry(places, length, byteAt(start + negative) === ZERO, endsWithZero)));
-    if (!traits) break;
+    if (!(traits & wanted)) break;
     const count = <i32>(length - <u32>(places !== NO_MARK));
     const last =
       loop === INTEGERS
@@ -164,7 +177,8 @@ function alignDigits(loop: i32, firstCell: usize, stride: usize, entriesEnd: usi
       store<u64>(entry, (<u64>negative) << 63, SIGN_BIT);
     } else {
       if (i8x16.bitmask(i8x16.add_sat_u(last, overNine))) break;
-      store<u64>(entry, load<u64>(EXACT_TENS + (places % NO_MARK) * 8) | ((<u64>negative) << 63), DIVISOR);
+      const divisor = load<u64>(EXACT_TENS + (places % NO_MARK) * 8) | ((<u64>negative) << 63);
+      store<u64>(entry, readsGaps ? select<u64>(divisor, NAN_BITS, length) : divisor, DIVISOR);
       if (findsStyle) traits = inline.always(withoutStyleOfZero(traits, last));
       if (loop !== ALONG_TYPED_ROW) traits |= negative * IS_MEASURED;
       if (loop >= ALONG_ROW) store<u32>(own, load<u32>(own) | traits);
@@ -254,7 +268,9 @@ function readPlainCells(
   for (let cell = firstCell; out < targetEnd; cell += BATCH * stride) {
     const from = out;
     const batchEnd = batch + min(BATCH, (targetEnd - from) >> 3) * ENTRY;
-    const entriesEnd = inline.always(alignDigits(loop, cell, stride, batchEnd, cellTraits + ((from - target) >> 1)));
+    const entriesEnd = inline.always(
+      alignDigits(loop, cell, stride, batchEnd, column, cellTraits + ((from - target) >> 1)),
+    );
     out =
       loop === LONG_DECIMALS
         ? computeLong(entriesEnd, column, from)

@@ -19,9 +19,10 @@ import {
   COLUMN_STRAY_TOKEN,
   COLUMN_STRAYS,
   STARTS_LONG_TOKEN,
-  STARTS_WORD,
+  STARTS_SHORT_TOKEN,
 } from "./codes";
 import { count, detailsOf } from "./column-facts";
+import { isToken, isTrueOrFalse } from "./common-cell";
 import { addToken, tokenOf } from "./tokens";
 
 /** For each byte, one of the `STARTS_…` codes. Filled by the driver. */
@@ -35,19 +36,37 @@ export function isKnownText(column: usize): bool {
 }
 
 /**
- * Counts consecutive cells whose first byte cannot start a value as strays, up to `maxCells`. Returns how many. Stops at
+ * Counts consecutive cells that are plainly words as strays, up to `maxCells`. Returns how many. Stops at
  * a column's second token.
  */
 export function skipWords(firstCell: usize, stride: usize, maxCells: u32, column: usize): u32 {
   const token = load<u32>(column, COLUMN_STRAY_TOKEN);
   let words: u32 = 0;
   for (let cell = firstCell; words < maxCells; words++, cell += stride) {
-    if (load<u32>(cell, 4) - 1 >= <u32>CELL_LENGTH) break;
-    if (<i32>load<u8>(firstBytes + byteAt(load<u32>(cell))) !== STARTS_WORD) break;
-    if (token !== <u32>SEVERAL_TOKENS && inline.always(tokenOf(load<u32>(cell), load<u32>(cell, 4))) !== token) break;
+    const start = <usize>load<u32>(cell);
+    const length = load<u32>(cell, 4);
+    if (length - 1 >= <u32>CELL_LENGTH) break;
+    const kind = <i32>load<u8>(firstBytes + byteAt(start));
+    if (kind > STARTS_SHORT_TOKEN) break;
+    if (kind === STARTS_SHORT_TOKEN && (isPadding(byteAt(start + length - 1)) || inline.always(isToken(start, length))))
+      break;
+    if (token !== <u32>SEVERAL_TOKENS && inline.always(tokenOf(start, length)) !== token) break;
   }
   count(column, COLUMN_STRAYS, words);
   return words;
+}
+
+/** Stores a byte for each of up to `maxCells` consecutive cells that are `true` or `false`, and returns how many. */
+export function readBooleans(firstCell: usize, stride: usize, maxCells: u32, column: usize, target: usize): u32 {
+  let row: u32 = 0;
+  for (let cell = firstCell; row < maxCells; row++, cell += stride) {
+    const length = load<u32>(cell, 4);
+    if (!inline.always(isTrueOrFalse(load<u32>(cell), length))) break;
+    store<u8>(target + row, <u8>(length === 4));
+    inline.always(addToken(column + COLUMN_STRAY_TOKEN, load<u32>(cell), length));
+  }
+  count(column, COLUMN_STRAYS, row);
+  return row;
 }
 
 function isLeading(byte: u32): bool {

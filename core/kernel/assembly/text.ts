@@ -73,14 +73,13 @@ function copyCell(cell: usize, target: usize, column: usize, keepsNuls: bool): u
     store<u32>(column, load<u32>(column, COLUMN_NULS) + decodedNuls, COLUMN_NULS);
     return decoded;
   }
-  let done: usize = 0;
-  do {
+  v128.store(target, v128.load(start));
+  for (let done: usize = 16; done < length; done += 64) {
     v128.store(target + done, v128.load(start + done));
     v128.store(target + done, v128.load(start + done, 16), 16);
     v128.store(target + done, v128.load(start + done, 32), 32);
     v128.store(target + done, v128.load(start + done, 48), 48);
-    done += 64;
-  } while (done < length);
+  }
   return length;
 }
 

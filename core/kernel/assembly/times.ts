@@ -28,24 +28,24 @@ import {
   SPACE,
   ZERO,
 } from "./bytes";
-import { daysSince1970, isInCalendar, monthNamed } from "./calendar";
+import { DAY_SECONDS, daysSince1970, isInCalendar, monthNamed } from "./calendar";
 import { DAYS, MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS } from "./codes";
-import { tenTo } from "./digits";
+import { nonDigits, tenTo } from "./digits";
 
 const SLASH: u32 = 0x2f;
 const LETTER_A: u32 = 0x61;
-const LETTER_M: u32 = 0x6d;
+export const LETTER_M: u32 = 0x6d;
 const LETTER_P: u32 = 0x70;
 const LETTER_Z: u32 = 0x7a;
 const UTC: u32 = 0x637475;
 const GMT: u32 = 0x746d67;
-const DAY_SECONDS = 86400;
 /** Returned by the functions here when the text does not match. No field of a time can have this value. */
 const NONE = -1000000;
 
-// The last time that was read, and the finest unit that it needs.
+// The last time that was read, how far its zone is ahead of UTC, and the finest unit that it needs.
 export let seconds: f64 = 0;
 export let nanoseconds: i32 = 0;
+export let zoneSeconds: i32 = 0;
 export let unit: u32 = 0;
 
 // The text that is left, and the details so far.
@@ -78,13 +78,6 @@ function takes(byte: u32): bool {
 
 function takesLetter(letter: u32): bool {
   return takes(letter) || takes(letter - LOWER_CASE);
-}
-
-/** The number that the next two bytes spell, if both are digits; or a negative one. */
-function twoDigitsAt(address: usize): i32 {
-  const tens = byteAt(address) - ZERO;
-  const ones = byteAt(address + 1) - ZERO;
-  return max(tens, ones) < 10 ? <i32>(tens * 10 + ones) : NONE;
 }
 
 /** Reads a number of `minDigits` to `maxDigits` digits, and leaves any further ones. */
@@ -134,16 +127,6 @@ function daysInOrder(year: i32, first: i32, second: i32, isMonthFirst: bool, has
 
 /** Returns the days since 1970. */
 function takeDate(isMonthFirst: bool, hasOrder: bool): i32 {
-  // ISO 8601's yyyy-mm-dd is by far the most common, and is read at once.
-  if (at + 10 <= end && byteAt(at + 4) === MINUS && byteAt(at + 7) === MINUS) {
-    const year = inline.always(twoDigitsAt(at)) * 100 + inline.always(twoDigitsAt(at + 2));
-    const month = inline.always(twoDigitsAt(at + 5));
-    const day = inline.always(twoDigitsAt(at + 8));
-    if ((year | month | day) >= 0) {
-      at += 10;
-      return daysOf(year, month, day);
-    }
-  }
   if (!isDigit(peek())) {
     const month = takeMonthName();
     takeSeparators();
@@ -190,21 +173,6 @@ function takeAmOrPm(hour: i32): i32 {
 
 /** Returns the seconds since midnight. */
 function takeClock(): i32 {
-  // The most common form is read at once: hh:mm:ss after a T or a space, with nothing after it.
-  if (
-    at + 9 === end &&
-    byteAt(at + 3) === COLON &&
-    byteAt(at + 6) === COLON &&
-    (byteAt(at) === SPACE || (byteAt(at) | LOWER_CASE) === LETTER_T)
-  ) {
-    const hours = <u32>inline.always(twoDigitsAt(at + 1));
-    const minutes = <u32>inline.always(twoDigitsAt(at + 4));
-    const secondsPast = <u32>inline.always(twoDigitsAt(at + 7));
-    if (hours <= 23 && max(minutes, secondsPast) <= 59) {
-      at = end;
-      return (hours * 60 + minutes) * 60 + secondsPast;
-    }
-  }
   const hasT = takesLetter(LETTER_T);
   const start = at;
   while (!hasT && at < start + 2 && (peek() === SPACE || peek() === COMMA_BYTE || peek() === COLON)) at++;
@@ -255,21 +223,21 @@ function takeCount(): i32 {
   seconds = isNegative ? 0 - size - <f64>(part > 0) : size;
   nanoseconds = isNegative && part ? 1_000_000_000 - part : part;
   if (seconds < FIRST_SECOND || seconds >= END_SECOND) return 0;
-  unit = unitOf(<i32>(<i64>seconds % DAY_SECONDS));
+  unit = unitOf(<i32>(<i64>seconds % DAY_SECONDS), nanoseconds);
   // Such a count lies between 2001 and 2033, and cannot be a date and an hour written as digits.
   const isSure = digits % 3 === 1 && first === ZERO + 1;
   const ofUnit = isBySize ? (COUNTS_SECONDS << (places / 3)) | (isSure ? SURE_COUNT : 0) : 0;
   return ofUnit | WITH_CLOCK | WITH_ZONE | (abs(seconds) > MAX_NANOSECOND_SECONDS ? FAR_TIME : 0);
 }
 
-function unitOf(sinceMidnight: i32): u32 {
-  if (nanoseconds === 0) return sinceMidnight % DAY_SECONDS === 0 ? DAYS : SECONDS;
-  return nanoseconds % 1000 ? NANOSECONDS : nanoseconds % 1000000 ? MICROSECONDS : MILLISECONDS;
+export function unitOf(sinceMidnight: i32, part: i32): u32 {
+  if (part === 0) return sinceMidnight % DAY_SECONDS === 0 ? DAYS : SECONDS;
+  return part % 1000 ? NANOSECONDS : part % 1000000 ? MICROSECONDS : MILLISECONDS;
 }
 
 /** Whether a date looks like a version number, such as `2024.1.5`: year first, points, and a one-digit field. */
 export function mayBeVersion(start: usize, length: u32): bool {
-  return length < 10 && byteAt(start + 4) === POINT_BYTE && (twoDigitsAt(start) | twoDigitsAt(start + 2)) >= 0;
+  return length < 10 && byteAt(start + 4) === POINT_BYTE && ctz(nonDigits(start, length)) === 4;
 }
 
 /**
@@ -301,6 +269,7 @@ export function readTime(start: usize, length: u32, isMonthFirst: bool, hasOrder
   const offset = at < end ? takeZone() : 0;
   seconds = <f64>days * DAY_SECONDS + <f64>(clock - offset);
   if (offset === NONE || at < end || seconds < FIRST_SECOND || seconds >= END_SECOND) return 0;
-  unit = unitOf(clock - offset);
+  zoneSeconds = offset;
+  unit = unitOf(clock - offset, nanoseconds);
   return details | (offset ? SHIFTED : 0) | (abs(seconds) > MAX_NANOSECOND_SECONDS ? FAR_TIME : 0);
 }

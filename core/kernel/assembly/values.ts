@@ -1,5 +1,5 @@
 // Parses one column of a row group: stores its values, and gathers its traits and details. Each cell goes to the
-// fastest reader that can parse it: plain-numbers.ts, then common-cell.ts, then the host.
+// fastest reader that can parse it: a loop for runs of like cells, then common-cell.ts or times.ts, then the host.
 import { NOT_TIME, SEVERAL_TOKENS, STRAY, UNDERFLOW, WITH_ZONE } from "../../input/cells/details";
 import { BOOLEAN, FRACTION, GAP, INEXACT, INTEGER, LONGEST_VALUE, TEXT, TYPE_ERROR } from "../../input/cells/traits";
 import { addUnit, amountDetails, readAmount } from "./amounts";
@@ -58,6 +58,7 @@ import {
 } from "./column-facts";
 import { checksTokensFirst, float, integer, RARE, readBooleanWord, readCommonCell } from "./common-cell";
 import { decodeCell } from "./decode";
+import { extremes, findFloatExtremes } from "./extremes";
 import { readRareCell } from "./host";
 import { rowInGroup } from "./listed-rows";
 import { noteNarrowLosses } from "./narrow";
@@ -69,8 +70,9 @@ import {
   readShortDecimals,
   SHORT_DECIMALS,
 } from "./plain-numbers";
+import { DATE_LENGTH, readTimesLike } from "./plain-times";
 import { rowRecords } from "./rows";
-import { countStray, isKnownText, isSurelyText, mayBeLongToken, skipWords } from "./strays";
+import { countStray, isKnownText, isSurelyText, mayBeLongToken, readBooleans, skipWords } from "./strays";
 import { mayBeVersion, nanoseconds, readTime, seconds, unit } from "./times";
 import { addToken } from "./tokens";
 
@@ -200,9 +202,11 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
       else if (loop === SHORT_DECIMALS) out = readShortDecimals(cell, stride, column, from, end);
       else out = readLongDecimals(cell, stride, column, from, end);
       inline.always(addPlainNumbers(column, plainTraits));
-      if (seeksSmallerType) noteRange(column, from, out);
+      if (seeksSmallerType || plainTraits & GAP) count(column, COLUMN_GAPS, findFloatExtremes(from, out, 8));
+      if (seeksSmallerType) noteRange(column, load<f64>(extremes), load<f64>(extremes, 16));
       row = <u32>(out - target) >> 3;
-    }
+    } else if (storage === AS_BOOLEAN && traitsOf(column) & BOOLEAN && !triesTimes && !checksTokensFirst)
+      row += readBooleans(cell, stride, rows - row, column, target + row);
     if (row === rows) break;
     cell = firstCell + <usize>row * stride;
 
@@ -238,13 +242,25 @@ export function readValues(firstCell: usize, stride: usize, rows: u32, column: u
     if (traits & (INTEGER | FRACTION)) {
       // The current fast loop could not parse this number, so the next cells go to a more general one.
       if (requestedType !== MUST_BE_INTEGER) loop++;
-      if (seeksSmallerType) noteRange(column, value + VALUE_FLOAT, value + VALUE_FLOAT + 8);
+      if (seeksSmallerType) noteRange(column, load<f64>(value, VALUE_FLOAT), load<f64>(value, VALUE_FLOAT));
     } else if (isGap) count(column, COLUMN_GAPS, 1);
     else if (traits & (TEXT | BOOLEAN) && !(details & UNDERFLOW)) details |= STRAY;
     inline.always(addCell(column, index, row, traits, details, storage <= AS_EXACT_BYTES));
     if (!(details & STRAY)) continue;
     countStray(column, start, length);
     if (isKnownText(column) && !triesTimes) break;
+    if (!time || storage < AS_TIME || (requestedType === MUST_BE_DATE && length > DATE_LENGTH)) continue;
+    const next = row + 1;
+    row += readTimesLike(
+      start,
+      length,
+      cell + stride,
+      stride,
+      rows - next,
+      column,
+      target + next * 8,
+      target + rows * 8 + next * 4,
+    );
   }
 
   if (load<u8>(column, COLUMN_PRECISION) && !typeErrors)

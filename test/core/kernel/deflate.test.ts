@@ -21,13 +21,14 @@ test.each(Object.keys(FILLS))(
   (name) => {
     const random = new Random(7);
     for (let round = 0; round < 60; round++) {
-      const [width, shuffles] = [random.pick([1, 2, 3, 4, 8, 12]), random.oneIn(2)];
+      const width = random.pick([1, 2, 3, 4, 8, 12]);
+      const shuffles = random.oneIn(2) && 8 % width === 0;
       const chunk = Buffer.alloc(width * (1 + random.below(random.oneIn(4) ? 70_000 : 3000)));
       const distance = random.pick([1, 8, 255, 32_760, 32_768, 32_776]);
       for (let at = 0; at < chunk.length; at++) chunk[at] = FILLS[name](random, at, width, chunk, distance);
-      const ours = Buffer.from(deflateElements(chunk, width, shuffles && width <= 8));
+      const ours = Buffer.from(deflateElements(chunk, width, shuffles));
       const zlibs = filterChunk(chunk, {
-        type: shuffles && width <= 8 ? "int64" : "text",
+        type: shuffles ? "int64" : "text",
         elementBytes: width,
         deflate: 1,
       });
@@ -35,7 +36,7 @@ test.each(Object.keys(FILLS))(
       expect(ours.length).toBeLessThanOrEqual(Math.ceil(chunk.length * 1.001) + 64);
       // Every copy of a place task must send the same bytes.
       deflateElements(Buffer.alloc(chunk.length + 100, round), 1, false);
-      expect(ours.equals(deflateElements(chunk, width, shuffles && width <= 8))).toBe(true);
+      expect(ours.equals(deflateElements(chunk, width, shuffles))).toBe(true);
     }
   },
 );

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Random } from "../../../bench/shapes/random.ts";
 import { readTime, readTimestamp } from "../../../core/input/cells/time.ts";
@@ -52,3 +53,30 @@ test.each([
     expect(read.size).toBeLessThan(cells.length * 0.8);
   },
 );
+
+test.each([
+  ["2###-0#-1#", "days"],
+  ["19##-1#-3# 00:00:00", "days"],
+  ["2###-02-2#T2#:##:##", "seconds"],
+  ["####-0#-#1 1#:5#:##,###Z", "milliseconds"],
+  ["202#-0#-0#T0#:00:0#.000000#00", "nanoseconds"],
+  ["202#-0#-0#T0#:00:0#.#####-05:30", "microseconds"],
+  ["202#-0#-0# 00:00:00 +0#00", "seconds"],
+  ["202#-0#-0# 1#:00:00 PM", "seconds"],
+])("a run of times spelled %s is read as each is alone, in %s", async (spelling, unit) => {
+  const random = new Random(12);
+  const cells = Array.from({ length: 10_000 }, () => {
+    const text = spelling.replaceAll("#", () => String(random.below(10)));
+    // A changed cell that is still a time could change the column's zone or unit.
+    const changed = text.replace(random.pick([...text]), random.pick([..."/:;x"]));
+    return random.oneIn(9) ? "" : random.oneIn(9) && !readTime(changed, "dmy") ? changed : text;
+  });
+  expect(cells.filter((cell) => readTime(cell, "dmy")).length).toBeGreaterThan(100);
+  const text = `row\tv\n${cells.map((cell, row) => `${row}\t${cell}\n`).join("")}`;
+  const output = await shop.convert(text, "--type", "v=timestamp", "--bad-rows", "skip");
+  const { row, v } = await cellsOf(output);
+  expect(row.map((at, index) => [Number(at), readTime(String(v[index]), "dmy")])).toEqual(
+    cells.flatMap((cell, at) => (cell === "" || readTime(cell, "dmy") ? [[at, readTime(cell, "dmy")]] : [])),
+  );
+  expect(readFileSync(output).includes(`${unit} since 1970`)).toBe(true);
+});

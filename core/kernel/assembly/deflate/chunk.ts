@@ -1,4 +1,5 @@
 // Applies HDF5's shuffle and deflate filters to a chunk. The result is an ordinary zlib stream (RFC 1950).
+import { sumOfLanes } from "../bytes";
 import { finishByte, out, put, putBlock, startBits } from "./block";
 
 /** Deflate with a window of 32 KiB, at its fastest level. */
@@ -6,15 +7,6 @@ const ZLIB_HEADER: u64 = 0x0178;
 const ADLER_MODULUS: u64 = 65521;
 /** The sums of this many bytes cannot overflow their lanes. */
 const ADLER_BYTES: usize = 4096;
-
-function sumOfLanes(lanes: v128): u64 {
-  return (
-    <u64>i32x4.extract_lane(lanes, 0) +
-    i32x4.extract_lane(lanes, 1) +
-    i32x4.extract_lane(lanes, 2) +
-    i32x4.extract_lane(lanes, 3)
-  );
-}
 
 function adler32(start: usize, end: usize): u32 {
   // Of 16 bytes, the first counts 16 times in the second sum, and the last once.
@@ -46,16 +38,32 @@ function adler32(start: usize, end: usize): u32 {
   return <u32>(((second % ADLER_MODULUS) << 16) | (first % ADLER_MODULUS));
 }
 
-/** Writes every element's first byte, then every element's second, and so on. */
-function shuffle(start: usize, elements: usize, width: usize, target: usize): void {
-  let to = target;
-  for (let byte: usize = 0; byte < width; byte++) {
-    for (let from = start + byte, end = to + elements; to < end; to++, from += width) store<u8>(to, load<u8>(from));
+/** Writes the bytes at even offsets, and then those at odd ones. */
+function separateBytes(start: usize, length: usize, target: usize): void {
+  const lowBytes = i16x8.splat(0xff);
+  for (let odd: usize = 0; odd < 2; odd++) {
+    const first = target + odd * (length / 2);
+    for (let from = start + odd, to = first; to < first + length / 2; from += 32, to += 16)
+      v128.store(
+        to,
+        i8x16.narrow_i16x8_u(v128.and(v128.load(from), lowBytes), v128.and(v128.load(from, 16), lowBytes)),
+      );
   }
 }
 
 /**
- * Writes the filtered chunk at `target`, and returns its end.
+ * Puts every element's first byte first, then every element's second, and so on. That takes one pass for each halving of
+ * the width, back and forth between the two areas. Returns the area that has the result.
+ */
+function shuffle(start: usize, length: usize, width: usize, spare: usize): usize {
+  if (width === 1) return start;
+  separateBytes(start, length, spare);
+  return shuffle(spare, length, width / 2, start);
+}
+
+/**
+ * Writes the filtered chunk at `target`, and returns its end. The chunk itself is overwritten.
+ * @param width a power of two, if it `shuffles`
  * @param scratch has room for three times the chunk
  */
 export function deflateChunk(
@@ -66,8 +74,7 @@ export function deflateChunk(
   scratch: usize,
   target: usize,
 ): usize {
-  if (shuffles) shuffle(chunk, length / width, width, scratch);
-  const start = shuffles ? scratch : chunk;
+  const start = shuffles ? shuffle(chunk, length, width, scratch) : chunk;
   const end = start + length;
   // Each byte of a shuffled element has statistics of its own, and so gets a block of its own.
   const blockBytes = shuffles ? length / width : length;
