@@ -1,6 +1,7 @@
 import { Random } from "../../../../bench/shapes/random.ts";
 import { STEP_NAMES } from "../../../../lambda/deployment/payload.ts";
 import type { Context } from "../../../../lambda/steps/index.ts";
+import { queuedRuns } from "../../../../lambda/steps/intake/queue.ts";
 import { uploadOf } from "../../../../lambda/steps/intake/trigger.ts";
 import { type Bucket, newBucket } from "../bucket.ts";
 import { Clock, MINUTE, SECOND } from "./clock.ts";
@@ -84,12 +85,13 @@ function watchOutputs({ output }: Bucket): History["outputs"] {
 
 /** Sweeps until one that came a whole interval after everything else had ended leaves the queue empty. */
 async function sweepUntilRest({ bucket, clock, random }: World, machine: Machine): Promise<void> {
-  const isAtRest = () => clock.busy === 1 && ![...bucket.work.objects.keys()].some((key) => /^queue\/\w+\//.test(key));
+  const hasNotes = () => [...bucket.work.objects.keys()].some((key) => key.startsWith("queue/ended/"));
+  const isAtRest = async () => clock.busy === 1 && !hasNotes() && (await queuedRuns(bucket.work))(KEY).length === 0;
   await clock.sleep(random.below(5 * MINUTE));
   for (let sweeps = 0, wasAtRest = false; sweeps < MAX_SWEEPS; sweeps++) {
     const gotThrough = await machine.watch({ "detail-type": "Scheduled Event", time: Date.now() }, 1);
-    if (gotThrough && wasAtRest && isAtRest()) return;
-    wasAtRest = isAtRest();
+    if (gotThrough && wasAtRest && (await isAtRest())) return;
+    wasAtRest = await isAtRest();
     await clock.sleep(5 * MINUTE);
   }
   throw new Error("the pipeline never comes to rest");

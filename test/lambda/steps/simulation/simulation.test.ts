@@ -32,7 +32,7 @@ const someSeeds = (workloads: number) =>
   range(0, workloads - 1).flatMap((workload) => range(1, 20).map((seed) => workload * SEEDS_PER_WORKLOAD + seed));
 
 /** Each of these once ended wrong. */
-const FAILED_ONCE: readonly number[] = [1482, 1646, 1964, 2328, 2492, 7320, 34475];
+const FAILED_ONCE: readonly number[] = [1482, 1646, 1964, 2328, 2492, 7320, 34475, 419848];
 
 const [first, last = first] = process.env.SIMULATION_SEEDS?.split("-").map(Number) ?? [];
 const SEEDS = first && last ? range(first, last) : [...someSeeds(10), ...FAILED_ONCE];
