@@ -10,7 +10,7 @@ import { checkCombination, parseSettings } from "../core/job/check-settings.ts";
 import { MiB } from "../core/job/limits.ts";
 import type { Settings } from "../core/job/settings.ts";
 import { DEPLOYMENT_DEFAULTS, folderPrefix } from "../lambda/deployment/deployment.ts";
-import { USUAL_CONCURRENCY } from "../lambda/deployment/fan-out.ts";
+import { USUAL_CONCURRENCY, USUAL_FILES_IN_FLIGHT } from "../lambda/deployment/fan-out.ts";
 
 export interface Tsv2h5PipelineProps {
   /**
@@ -123,8 +123,6 @@ export interface Tsv2h5PipelineProps {
   readonly securityGroups?: readonly ISecurityGroup[];
 }
 
-const DEFAULT_FILES_IN_FLIGHT = 4;
-
 // The settings travel in the functions' environment and in a parameter, each of which holds 4 KB in all.
 const MAX_SETTINGS_BYTES = 2048;
 
@@ -139,7 +137,7 @@ export function checkedValues(props: Tsv2h5PipelineProps) {
     memoryBytes: within("memory, in MiB,", memoryMiB, 1024, 10_240) * MiB,
     shardConcurrency: within("shardConcurrency", props.shardConcurrency ?? USUAL_CONCURRENCY, 1, 10_000),
     // An account may have 1,000 Distributed Maps open.
-    filesInFlight: within("filesInFlight", props.filesInFlight ?? DEFAULT_FILES_IN_FLIGHT, 1, 1000),
+    filesInFlight: within("filesInFlight", props.filesInFlight ?? USUAL_FILES_IN_FLIGHT, 1, 1000),
     ...(maxInputBytes !== undefined && {
       maxInputBytes: within("maxInputSize, in bytes,", maxInputBytes, 1, Number.MAX_SAFE_INTEGER),
     }),

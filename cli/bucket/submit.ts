@@ -4,7 +4,7 @@ import { ConversionError } from "../../core/job/errors.ts";
 import type { Settings } from "../../core/job/settings.ts";
 import { counted, formatBytes, printable } from "../../core/job/text.ts";
 import type { Entry } from "../../core/store/index.ts";
-import { estimate } from "../../lambda/deployment/cost.ts";
+import { costOfFiles } from "../../lambda/deployment/cost.ts";
 import type { Dispatch } from "../../lambda/deployment/dispatch.ts";
 import { executionQueue } from "../../lambda/handlers/executions.ts";
 import { advance, enqueue, isCurrentOutput, outputKey, settingsFor, uploadOf } from "../../lambda/steps/runs.ts";
@@ -85,7 +85,8 @@ async function queueAll({ input, work }: Target, dispatch: Dispatch, entries: re
   await advance(executionQueue(new SFNClient(), work, dispatch));
 }
 
-function costOf({ deployment: { memoryBytes } }: Target, entries: readonly Entry[]): string {
-  const dollars = entries.reduce((sum, { size }) => sum + estimate(size, { memoryBytes }).dollars, 0);
+function costOf({ deployment: { memoryBytes }, dispatch }: Target, entries: readonly Entry[]): string {
+  const sizes = entries.map(({ size }) => size);
+  const dollars = costOfFiles(sizes, { memoryBytes }, "missing" in dispatch ? undefined : dispatch.filesInFlight);
   return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
 }

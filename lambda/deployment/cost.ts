@@ -7,6 +7,7 @@ import {
   MAX_SHARDS,
   NETWORK_BYTES_PER_SECOND,
   USUAL_CONCURRENCY,
+  USUAL_FILES_IN_FLIGHT,
   USUAL_SHARD_BYTES,
 } from "./fan-out.ts";
 
@@ -40,9 +41,21 @@ const DISTRIBUTED_MAP_SECONDS = 7;
 const STARTS_PER_SECOND = 100;
 /** Output bytes for each input byte, on text of about 125 bytes a cell. */
 const GROWTH = 1.3;
-const PART_BYTES = 15 * MiB;
-/** Small requests, roughly: records, reports and the starts of downloads. */
-const REQUESTS = { perRun: { put: 15, get: 40 }, perTask: { put: 4, get: 8 } };
+/** The bytes are sent twice, in parts of these sizes. */
+const PART_BYTES = { shards: 16 * MiB, output: 15 * MiB };
+/** The invocations of trigger, plan, settle and finish, for which a run waits, and then that of watch. */
+const SERIAL_INVOCATIONS = { awaited: 4, all: 5 };
+/** Requests to S3 from an upload's event to its run's review, apart from the parts of large objects. */
+const REQUESTS = {
+  perRun: { put: 27, get: 46 },
+  perShard: { put: 3, get: 8 },
+  perPlaceTask: { put: 2, get: 7 },
+};
+/** Plan's further reads of a file that is large enough to be sampled all along. */
+const SAMPLING = { fromBytes: 8 * MiB, get: 17 };
+/** The metrics that a successful run writes. Each is billed for the hours in which some run ends. */
+export const RUN_METRICS = 6;
+const HOURS_PER_MONTH = 730;
 
 /** US dollars in us-east-1, on arm64. A listing costs as much as a PUT. */
 const PRICES = {
@@ -57,7 +70,23 @@ const PRICES = {
   dashboardMonth: 3,
 };
 
-/** What converting one uncompressed text file in a bucket takes. Storage, logs and the free tier are left out. */
+type Size = Pick<Estimate, "shards" | "placeTasks"> & { readonly outputBytes: number };
+
+/** What a run of one round asks of S3 and Lambda. `test/interop/cost.test.ts` compares it with real runs. */
+export function usageOf({ shards, placeTasks, outputBytes }: Size): Record<"put" | "get" | "invocations", number> {
+  const { perRun, perShard, perPlaceTask } = REQUESTS;
+  const small = (kind: "put" | "get") => perRun[kind] + shards * perShard[kind] + placeTasks * perPlaceTask[kind];
+  return {
+    put: small("put") + Math.round(outputBytes / PART_BYTES.shards + outputBytes / PART_BYTES.output),
+    get: small("get") + (outputBytes < SAMPLING.fromBytes ? 0 : SAMPLING.get),
+    invocations: SERIAL_INVOCATIONS.all + shards + placeTasks,
+  };
+}
+
+/**
+ * What converting one uncompressed text file in a bucket takes. Storage, logs and the free tier are left out, and so are
+ * the metrics, which runs share: `costOfFiles` adds them.
+ */
 export function estimate(inputBytes: number, capacity: Capacity = {}, speeds = STEP_SPEEDS): Estimate {
   const { memoryBytes = DEPLOYMENT_DEFAULTS.memoryBytes } = capacity;
   const { concurrency = USUAL_CONCURRENCY, shardBytes = USUAL_SHARD_BYTES } = capacity;
@@ -78,20 +107,33 @@ export function estimate(inputBytes: number, capacity: Capacity = {}, speeds = S
   };
   const shard = fanOut(shards, speeds.shard, inputBytes + outputBytes);
   const place = fanOut(placeTasks, speeds.place, 2 * outputBytes);
-  // The trigger, plan, settle and finish.
-  const serial = { count: 4, seconds: 4 * INVOCATION_SECONDS };
+  const serial = {
+    billed: SERIAL_INVOCATIONS.all * INVOCATION_SECONDS,
+    elapsed: SERIAL_INVOCATIONS.awaited * INVOCATION_SECONDS,
+  };
 
-  const tasks = shards + placeTasks;
-  const { perRun, perTask } = REQUESTS;
+  const { put, get, invocations } = usageOf({ shards, placeTasks, outputBytes });
   const dollars =
-    (serial.seconds + shard.billed + place.billed) * (memoryBytes / GiB) * PRICES.gbSecond +
+    (serial.billed + shard.billed + place.billed) * (memoryBytes / GiB) * PRICES.gbSecond +
     shard.billed * (DEPLOYMENT_DEFAULTS.scratchBytes / GiB) * PRICES.scratchGbSecond +
-    (serial.count + tasks) * PRICES.invocation +
+    invocations * PRICES.invocation +
     (STATES.count + shard.transitions + place.transitions) * PRICES.transition +
-    (perRun.put + perTask.put * tasks + (2 * outputBytes) / PART_BYTES) * PRICES.put +
-    (perRun.get + perTask.get * tasks) * PRICES.get;
-  const seconds = STATES.count * STATES.seconds + serial.seconds + shard.elapsed + place.elapsed;
+    put * PRICES.put +
+    get * PRICES.get;
+  const seconds = STATES.count * STATES.seconds + serial.elapsed + shard.elapsed + place.elapsed;
   return { shards, placeTasks, seconds, dollars };
+}
+
+/** US dollars for files that are queued together, with their metrics for each hour in which one of them ends. */
+export function costOfFiles(
+  sizes: readonly number[],
+  capacity: Capacity = {},
+  filesInFlight = USUAL_FILES_IN_FLIGHT,
+): number {
+  const runs = sizes.map((size) => estimate(size, capacity));
+  const total = (figure: "seconds" | "dollars") => runs.reduce((sum, run) => sum + run[figure], 0);
+  const hours = Math.min(runs.length, Math.ceil(total("seconds") / filesInFlight / 3600));
+  return total("dollars") + (hours * RUN_METRICS * PRICES.metricMonth) / HOURS_PER_MONTH;
 }
 
 /** What the state machine adds to a fan-out, beyond its one state in `STATES`. */
@@ -104,10 +146,10 @@ function overheadOf(tasks: number): { seconds: number; transitions: number } {
 
 /** What a default stack is billed for while no file arrives. A test compares the counts with its template. */
 export const IDLE = {
-  sweepsPerMonth: (730 * 60) / 5,
+  sweepsPerMonth: (HOURS_PER_MONTH * 60) / 5,
   /** Assumed for a sweep of an input prefix whose keys fit one page of a listing. */
   sweep: { gbSeconds: 0.5, put: 5, get: 3 },
-  /** The queue's two. The others are billed only in the hours in which a run ends. */
+  /** The queue's two. */
   metrics: 2,
   /** An alarm is billed for each metric that it reads. */
   alarmMetrics: 19,

@@ -14,6 +14,8 @@ export const MAX_PLACE_TASKS = 1000;
 export const MAX_INLINE_TASKS = 40;
 /** The default of `shardConcurrency`: the least at which every inline Map runs all its tasks at once. */
 export const USUAL_CONCURRENCY = MAX_INLINE_TASKS;
+/** The default of `filesInFlight`. */
+export const USUAL_FILES_IN_FLIGHT = 4;
 
 /** The longest that Lambda lets a function run. */
 export const STEP_SECONDS = 900;

@@ -1,17 +1,29 @@
 import { expect, test } from "vitest";
 import { MiB } from "../../core/job/limits.ts";
-import { estimate, idleCost } from "../../lambda/deployment/cost.ts";
+import { costOfFiles, estimate, idleCost } from "../../lambda/deployment/cost.ts";
 
 const SPEEDS = { shard: 100e6, place: 200e6 };
 
 test("one gigabyte comes to what the prices give when worked by hand", () => {
   // Five shards of 0.5 + (10 + 2300 / 78) / 5 s, five place tasks of 0.5 + (5 + 2600 / 78) / 5 s, four other
-  // invocations and 14 states.
+  // invocations that the run waits for, and 14 states.
   const { shards, placeTasks, seconds, dollars } = estimate(1e9, {}, SPEEDS);
   expect([shards, placeTasks]).toEqual([5, 5]);
   expect(seconds).toBeCloseTo(8.397 + 8.167 + 2 + 0.7, 2);
-  // Lambda, 22 transitions, PUTs, GETs.
-  expect(dollars).toBeCloseTo(0.00227 + 0.00055 + 0.001102 + 0.000048, 5);
+  // Lambda, 22 transitions, 52 + 160 PUTs and 138 GETs.
+  expect(dollars).toBeCloseTo(0.002283 + 0.00055 + 0.00106 + 0.000055, 5);
+});
+
+test("files share the six metrics of each hour in which they end", () => {
+  const metricsOf = (files: number, size: number) =>
+    costOfFiles(Array.from({ length: files }, () => size)) - files * estimate(size).dollars;
+  const hour = (6 * 0.3) / 730;
+  expect(metricsOf(0, 0)).toBe(0);
+  expect(metricsOf(100, 0)).toBeCloseTo(hour, 8);
+  // Four at a time, at 3.6 s each, these take two and a half hours.
+  expect(metricsOf(10_000, 0)).toBeCloseTo(3 * hour, 8);
+  // One file that takes hours still ends in only one of them.
+  expect(metricsOf(1, 1e13)).toBeCloseTo(hour, 8);
 });
 
 test("more tasks at once shorten a run and cost the same", () => {
@@ -20,7 +32,7 @@ test("more tasks at once shorten a run and cost the same", () => {
   expect(many.dollars).toBe(few.dollars);
 });
 
-test("an empty file is still one run, of six invocations and twelve states", () => {
+test("an empty file is still one run, which waits for six invocations and twelve states", () => {
   expect(estimate(0)).toMatchObject({ shards: 1, seconds: expect.closeTo(3.6) });
 });
 

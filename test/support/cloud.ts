@@ -11,7 +11,7 @@ import { execute, type Invoke } from "../../cli/bucket/execute.ts";
 import { MAX_INLINE_TASKS } from "../../lambda/deployment/fan-out.ts";
 import { caughtSchema, type StepName, stateSchema } from "../../lambda/deployment/payload.ts";
 import type { Minio } from "./minio.ts";
-import { startPolicyGate, type Use } from "./policy-gate.ts";
+import { type S3Request, startPolicyGate, type Use } from "./policy-gate.ts";
 import { listen } from "./server.ts";
 import { allows, type Deployed, type DeployedFunction } from "./template.ts";
 
@@ -29,6 +29,9 @@ export interface Observed {
   readonly logs: unknown[];
   /** Each distinct request that needed a permission, with the function that made it. */
   readonly uses: (Use & { readonly by: string })[];
+  readonly s3Requests: S3Request[];
+  /** The name of the function in each invocation. */
+  readonly invocations: string[];
   /** Runs before each of an execution's tasks. It may stop the execution by giving "abort". */
   beforeTask?: (step: StepName) => Promise<"abort" | undefined>;
 }
@@ -40,7 +43,15 @@ export type Cloud = Awaited<ReturnType<typeof startCloud>>;
  * policy, its state machine in the interpreter, and its buckets on MinIO. One small server answers for the rest of AWS.
  */
 export async function startCloud(minio: Minio, stack: Deployed) {
-  const observed: Observed = { executions: new Map(), mostAtOnce: 0, events: [], logs: [], uses: [] };
+  const observed: Observed = {
+    executions: new Map(),
+    mostAtOnce: 0,
+    events: [],
+    logs: [],
+    uses: [],
+    s3Requests: [],
+    invocations: [],
+  };
   const scratch = await mkdtemp(join(tmpdir(), "tsv2h5-cloud-"));
   const cleanups: (() => unknown)[] = [() => rm(scratch, { recursive: true, force: true })];
   const creationDate = Math.floor(Date.now() / 1000);
@@ -135,7 +146,7 @@ export async function startCloud(minio: Minio, stack: Deployed) {
 
   async function startFunction({ file, exported, environment, policy }: DeployedFunction): Promise<void> {
     const record = (use: Use) => observed.uses.push({ ...use, by: exported });
-    const gate = await startPolicyGate(minio.endpoint, policy, record);
+    const gate = await startPolicyGate(minio.endpoint, policy, record, (request) => observed.s3Requests.push(request));
     const services = await startServices((action, arn) => {
       record({ action, arn, allowed: allows(policy, action, arn) });
       return allows(policy, action, arn);
@@ -148,6 +159,7 @@ export async function startCloud(minio: Minio, stack: Deployed) {
     createInterface(worker.stdout).on("line", (line) => observed.logs.push(JSON.parse(line)));
     cleanups.push(gate.stop, () => worker.terminate());
     functions.set(exported, async (event) => {
+      observed.invocations.push(exported);
       const { port1, port2: port } = new MessageChannel();
       worker.postMessage({ event, port }, [port]);
       const [{ json, error }] = await once(port1, "message");

@@ -9,8 +9,22 @@ export interface Use {
   readonly allowed: boolean;
 }
 
-/** Stands between one function and an S3 server. It records each request, and refuses those that IAM would. */
-export async function startPolicyGate(endpoint: string, policy: readonly Statement[], record: (use: Use) => void) {
+export interface S3Request {
+  readonly method: string;
+  readonly action: string;
+}
+
+/**
+ * Stands between one function and an S3 server, and refuses the requests that IAM would.
+ * @param record is given each permission that a request needs.
+ * @param count is given each request's method and action.
+ */
+export async function startPolicyGate(
+  endpoint: string,
+  policy: readonly Statement[],
+  record: (use: Use) => void,
+  count: (request: S3Request) => void,
+) {
   const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const url = new URL(`${endpoint}${request.url}`);
     const deleted = url.searchParams.has("delete") ? await buffer(request) : undefined;
@@ -25,6 +39,7 @@ export async function startPolicyGate(endpoint: string, policy: readonly Stateme
     const key = decodeURIComponent(path.join("/"));
     const keys = deleted ? [...deleted.toString().matchAll(/<Key>(.*?)<\/Key>/g)].map(([, key]) => key) : [key];
     const action = actionOf(request, url.searchParams, key);
+    count({ method: String(request.method), action });
     // Stricter than S3, which checks the owner only if one is named: the stack makes its buckets, so it must name it.
     const namesOwner = request.headers["x-amz-expected-bucket-owner"] === ACCOUNT;
     if (!namesOwner || !keys.every((key) => permitted(action, `arn:aws:s3:::${bucket}${key && `/${key}`}`))) {
