@@ -36,6 +36,7 @@ import { Scratch } from "../scratch.ts";
 import type { Checker, Task } from "./checker.ts";
 import { compareText } from "./compare-text.ts";
 import { Findings } from "./findings.ts";
+import { SecondReader } from "./second-reader.ts";
 import { piecesOf } from "./source/pieces.ts";
 import { Threads } from "./threads.ts";
 
@@ -226,7 +227,7 @@ function checkCounts({ sources, rows }: Catalog, inputs: number, output: string)
 }
 
 /**
- * Returns a line that says what was compared and one that says what was not, or throws the first difference.
+ * Returns lines that say what was compared and what was not, or throws the first difference.
  * @param find gives the sources, once the output has shown how it was made
  */
 export async function verifyOutput(
@@ -238,12 +239,16 @@ export async function verifyOutput(
   let verdict = "";
   let checkers: readonly Checker[] = [];
   let opened: OutputFile | undefined;
+  let second: SecondReader | undefined;
   const open = async (signal?: AbortSignal): Promise<Catalog> => {
     const copies = new Scratch(tmpdir());
     try {
       const { path } = await findOutput(output, copies, signal);
       opened = await openOutputFile(path, output);
+      second = new SecondReader(opened.file, path);
       checkers = await threads.open(opened, path, output);
+      // A downloaded copy loses its name below.
+      if (parseS3Url(output)) await second.settled();
       signal?.throwIfAborted();
       return opened.catalog;
     } finally {
@@ -264,6 +269,7 @@ export async function verifyOutput(
     });
     const judged = compared.map((column, at) => ({ column, type: required(columns[at], "a column").type }));
     const losses = shared.findings.losses(judged, settings).map((loss) => diagnosticOf(loss).message);
+    const crossChecked = await required(second, "an open output").check();
     for (const loss of losses) onWarning?.(loss);
     const extent = losses.length > 0 ? "as numbers, but not in all that the cells say" : "in every cell";
     verdict = printable(
@@ -271,8 +277,10 @@ export async function verifyOutput(
     );
     const readings = new Set(sources.map(takenOnTrust));
     verdict += `\ntaken on trust from the conversion: ${printable([...readings].join(". In other inputs, "))}`;
+    verdict += `\n${crossChecked}`;
   };
-  await (runDownload && parseS3Url(output) ? runDownload(open) : open()).then(compareTable).finally(() => {
+  await (runDownload && parseS3Url(output) ? runDownload(open) : open()).then(compareTable).finally(async () => {
+    await second?.close();
     opened?.file.close();
     scratch.clear();
     return threads.close();

@@ -3,7 +3,7 @@
 //   u8 version | u8 flags | u16 name's size | u16 datatype's | u16 dataspace's | in version 3, a u8 | those three | value
 import { paddedTo8, partOf } from "./bytes.ts";
 import { paddedCells, stringsOf } from "./cells.ts";
-import { datatypeIn, productOf, shapeIn, TYPE_CLASS } from "./datatype.ts";
+import { type Datatype, datatypeIn, productOf, shapeIn, TYPE_CLASS } from "./datatype.ts";
 import { type Heaps, REFERENCE } from "./heaps.ts";
 
 const ATTRIBUTE = { version: 0, flags: 1, nameSize: 2, datatypeSize: 4, dataspaceSize: 6, name: 8 } as const;
@@ -26,14 +26,21 @@ export function attributeValue(body: Buffer, heaps: Heaps, what: string): Attrib
   const room = (field: number): number => (isPadded ? paddedTo8(body.readUInt16LE(field)) : body.readUInt16LE(field));
   const datatypeAt = nameStart(body) + room(ATTRIBUTE.nameSize);
   const dataspaceAt = datatypeAt + room(ATTRIBUTE.datatypeSize);
-  const { typeClass, size, isVariableLength, isLittleEndian } = datatypeIn(body.subarray(datatypeAt, dataspaceAt));
+  const datatype = datatypeIn(body.subarray(datatypeAt, dataspaceAt));
   const count = productOf(shapeIn(body.subarray(dataspaceAt)));
-  const value = partOf(body, dataspaceAt + room(ATTRIBUTE.dataspaceSize), count * size);
-  const each = <Item>(read: (at: number) => Item): Item[] => Array.from({ length: count }, (_, at) => read(at * size));
-  if (count === 0) return [];
-  if (isVariableLength) return size === REFERENCE.bytes ? each((at) => heaps.text(value, at, what)) : undefined;
-  if (typeClass === TYPE_CLASS.string) return stringsOf(paddedCells(value, size));
+  const value = partOf(body, dataspaceAt + room(ATTRIBUTE.dataspaceSize), count * datatype.size);
+  if (!datatype.isVariableLength) return fixedSizeValue(datatype, value);
+  if (datatype.size !== REFERENCE.bytes) return undefined;
+  return Array.from({ length: count }, (_, at) => heaps.text(value, at * REFERENCE.bytes, what));
+}
+
+/** The value of an attribute whose elements lie end to end in `bytes`. */
+export function fixedSizeValue({ typeClass, size, isLittleEndian }: Datatype, bytes: Buffer): AttributeValue {
+  const each = (read: (at: number) => number): number[] =>
+    Array.from({ length: bytes.length / size }, (_, at) => read(at * size));
+  if (bytes.length === 0) return [];
+  if (typeClass === TYPE_CLASS.string) return stringsOf(paddedCells(bytes, size));
   if (typeClass !== TYPE_CLASS.integer || !isLittleEndian) return undefined;
-  if (size === 8) return each((at) => Number(value.readBigInt64LE(at)));
-  return size === 4 ? each((at) => value.readInt32LE(at)) : undefined;
+  if (size === 8) return each((at) => Number(bytes.readBigInt64LE(at)));
+  return size === 4 ? each((at) => bytes.readInt32LE(at)) : undefined;
 }

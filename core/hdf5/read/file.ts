@@ -83,10 +83,21 @@ export class Hdf5File extends FileBytes {
     });
   }
 
+  /** The names in a group. Call this within `opening`. */
+  membersOf(path: string): string[] {
+    return this.parsing(`the header of ${path}`, () => [...this.linksAt(this.addressOf(path)).keys()]);
+  }
+
   override close(): void {
     super.close();
     this.library?.close();
     this.library = undefined;
+  }
+
+  private linksAt(address: number): ReadonlyMap<string, Target> {
+    const links = this.groups.get(address) ?? linksOf(this, headerAt(this, address).messages);
+    this.groups.set(address, links);
+    return links;
   }
 
   private addressOf(path: string, softLinks = 0): number {
@@ -94,8 +105,7 @@ export class Hdf5File extends FileBytes {
     const names = path.split("/").filter((name) => name !== "" && name !== ".");
     let address = this.root;
     for (const [depth, name] of names.entries()) {
-      const links = this.groups.get(address) ?? linksOf(this, headerAt(this, address).messages);
-      this.groups.set(address, links);
+      const links = this.linksAt(address);
       const target = links.get(name);
       if (typeof target === "string" && softLinks < MAX_SOFT_LINKS) {
         const linked = posix.resolve("/", ...names.slice(0, depth), target, ...names.slice(depth + 1));

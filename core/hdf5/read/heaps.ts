@@ -103,6 +103,24 @@ export class Heaps {
     return this.cellsByPlace(words) ?? this.cellsByWalking(words, path, firstRow);
   }
 
+  /**
+   * As `cells`, but first checks each collection whole, as HDF5 will load it. Undefined if the collections take more than
+   * `maxBytes` together.
+   */
+  checkedCells(references: Buffer, path: string, firstRow: number, maxBytes: number): TextCells | undefined {
+    const addresses = new Set<number>();
+    for (let at: number = REFERENCE.collection; at < references.length; at += REFERENCE.bytes)
+      addresses.add(u64At(references, at));
+    addresses.delete(0);
+    let bytes = 0;
+    for (const address of addresses) {
+      const size = u64At(this.file.signedAt(COLLECTION.signature, address, COLLECTION.bytes), COLLECTION.size);
+      if (address + size > this.file.size) throw this.broken(address, `text of ${path}`);
+      bytes += size;
+    }
+    return bytes > maxBytes ? undefined : this.cellsByWalking(wordsOf(references), path, firstRow);
+  }
+
   /** Fast path. Returns undefined unless every object's index gives its offset, as in what the kernel writes. */
   private cellsByPlace(references: Uint32Array): TextCells | undefined {
     const rows = references.byteLength / REFERENCE.bytes;
