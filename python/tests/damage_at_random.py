@@ -1,31 +1,55 @@
-"""damage_at_random.py FILE COUNT: reads damaged copies of a file, and fails on a hang, a crash or a foreign error."""
+"""damage_at_random.py ORIGINAL COPY...: reads damaged copies of a file, and prints as JSON how each went.
+
+It fails on a hang, a crash or a foreign error. It is a program of its own, so that a loop inside HDF5 can be ended.
+"""
 
 import faulthandler
-import random
+import json
 import sys
-from pathlib import Path
+
+import numpy as np
 
 import tsv2h5
 
 SECONDS_FOR_EACH = 30
 
-original, copy = Path(sys.argv[1]).read_bytes(), Path(sys.argv[1]).with_name("damaged.h5")
-# Most of a small file is padding.
-places = [at for at in range(len(original)) if any(original[max(0, at - 4) : at + 4])]
-refused = 0
-for seed in range(int(sys.argv[2])):
-    draw, damaged = random.Random(seed), bytearray(original)
-    at = draw.choice(places)
-    if seed % 2:
-        damaged[at] ^= 1 << draw.randrange(8)
-    else:
-        length = len(damaged[at : at + draw.choice([1, 8, 16])])
-        damaged[at : at + length] = draw.choice([bytes(length), draw.randbytes(length)])
-    copy.write_bytes(damaged)
-    faulthandler.dump_traceback_later(SECONDS_FOR_EACH, exit=True)
+
+def as_arrow(table):
+    arrow = table.to_arrow()
+    return arrow.schema, [(cells.to_numpy(), cells.is_null().to_numpy()) for cells in arrow.columns]
+
+
+READS = [lambda table: table[:], lambda table: table[2], lambda table: table[-1], as_arrow]
+
+
+def read_with(read, table):
+    """Gives the cells and their types as text, in which a NaN equals itself."""
     try:
-        with tsv2h5.open(copy) as table:
-            table[:], table[2], table.to_arrow()
-    except (tsv2h5.DamagedFileError, tsv2h5.FormatError):
-        refused += 1
-print(refused)
+        return repr(read(table))
+    except tsv2h5.DamagedFileError:
+        return None
+
+
+def outcome_of(path, expected):
+    try:
+        with tsv2h5.open(path) as table:
+            found = [read_with(read, table) for read in READS]
+    except tsv2h5.DamagedFileError:
+        return "damaged"
+    except tsv2h5.FormatError:
+        return "foreign"
+    if any(cells not in (None, right) for cells, right in zip(found, expected, strict=True)):
+        return "wrong"
+    return "damaged" if None in found else "right"
+
+
+np.set_printoptions(threshold=sys.maxsize, floatmode="unique")
+original, *copies = sys.argv[1:]
+with tsv2h5.open(original) as sound:
+    expected_cells = [repr(read(sound)) for read in READS]
+outcomes = []
+for copy in copies:
+    print(copy, file=sys.stderr)
+    faulthandler.dump_traceback_later(SECONDS_FOR_EACH, exit=True)
+    outcomes.append(outcome_of(copy, expected_cells))
+print(json.dumps(outcomes))

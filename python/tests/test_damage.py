@@ -12,7 +12,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from support import SAMPLE, convert, run
+from support import SAMPLE, run
 
 import tsv2h5
 
@@ -149,13 +149,3 @@ def test_a_file_that_is_overwritten_in_place_is_noticed_by_the_next_read_of_many
     for read in reads:
         with pytest.raises(tsv2h5.DamagedFileError, match="has changed since it was opened"):
             read()
-
-
-@pytest.mark.parametrize("flags", ["", "--compact"])
-def test_random_damage_never_hangs_or_crashes_the_reader(tmp_path, flags):
-    """DAMAGES=2000 tries that many."""
-    count = int(os.environ.get("DAMAGES", "300"))
-    text = "kind\tday\tv\tids\twords\n" + 'bus\t2024-01-30\t[1,2]\t[1]\t["a"]\n\t\t\t[]\t\n' * 2
-    types = "--type v=float32[2] --type ids=list<int32> --type words=list<text>"
-    output = convert(tmp_path / "a.h5", text, f"{types} {flags}")
-    assert int(run(sys.executable, Path(__file__).with_name("damage_at_random.py"), output, count)) > count / 4
