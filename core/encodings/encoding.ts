@@ -120,6 +120,8 @@ export interface Encoding {
   /** The values of the attributes `encoding-type` and `encoding-version`. */
   readonly encodingType: string;
   readonly encodingVersion: string;
+  /** The `encoding-type` that earlier releases wrote, if it was another. */
+  readonly formerType?: string;
   /** The lowest version of the file format that has this encoding. A file takes the highest of its encodings'. */
   readonly formatVersion: number;
   /** About how many bytes each column adds to the skeleton, apart from its name. */

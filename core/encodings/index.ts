@@ -72,10 +72,15 @@ export function writerOf({ encoding, writer }: Feed): DatasetWriter {
 /** @param encodingType the object's `encoding-type`. If another program has dropped it, shape and datatype decide. */
 function encodingIn(object: StoredObject, encodingType: string | undefined): Encoding {
   const { file, path } = object;
-  const named = Object.values(ENCODINGS).filter((each) => (encodingType ?? each.encodingType) === each.encodingType);
+  const named = Object.values(ENCODINGS).filter(
+    (each) => encodingType === undefined || encodingType === each.encodingType || encodingType === each.formerType,
+  );
   if (named.length === 0) throw file.needsNewerVersion(`stores ${excerpt(path)} as ${excerpt(encodingType ?? "")}`);
   const encoding = named.find((each) => each.recognizes(object));
   if (encoding === undefined) throw file.damaged(`${path} is no column or matrix`);
+  const [version = encoding.encodingVersion] = object.attribute("encoding-version") ?? [];
+  if (encodingType !== undefined && version !== encoding.encodingVersion)
+    throw file.needsNewerVersion(`stores ${excerpt(path)} in version ${excerpt(String(version))} of its encoding`);
   return encoding;
 }
 

@@ -101,9 +101,11 @@ function fieldsOf(object: StoredObject): StoredObject[] {
 /** @param writerOf finds the writers of the fields */
 export function records(writerOf: (feed: Feed) => DatasetWriter): Encoding {
   return {
-    encodingType: "rec-array",
+    // anndata decodes the text of a `rec-array` as ASCII. That of an `array` it gives as bytes.
+    encodingType: "array",
+    formerType: "rec-array",
     encodingVersion: "0.2.0",
-    formatVersion: 2,
+    formatVersion: 3,
     skeletonBytes: 64,
     nodes(placement) {
       const fields = required(placement.fields, "a record's fields");

@@ -17,7 +17,8 @@ export const STRING_BYTES = 32;
 
 /** Whether the object is a dataset with `rank` dimensions that holds text, or else numbers or booleans ("values"). */
 export function isDatasetOf({ dataset }: StoredObject, elements: "text" | "values", rank: number): boolean {
-  return dataset?.shape.length === rank && (dataset.datatype.typeClass === TYPE_CLASS.string) === (elements === "text");
+  if (dataset?.shape.length !== rank || dataset.datatype.fields) return false;
+  return (dataset.datatype.typeClass === TYPE_CLASS.string) === (elements === "text");
 }
 
 export const datasetOf = ({ dataset }: StoredObject): StoredDataset => required(dataset, "a dataset");

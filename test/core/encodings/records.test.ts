@@ -37,7 +37,7 @@ test("every type of number is a field, and reads as its own dataset does", async
   const output = await convert(text, ...flags, "--records");
   expect(await cellsOf(output)).toEqual(await cellsOf(await convert(text, ...flags)));
   const described = JSON.parse((await runCli("inspect", output, "--json")).stdout);
-  expect(described).toMatchObject({ format: 2, columns: types.map((type) => ({ type, layout: "records" })) });
+  expect(described).toMatchObject({ format: 3, columns: types.map((type) => ({ type, layout: "records" })) });
 });
 
 test("times are fields, and --compact chooses only what a record holds", async () => {

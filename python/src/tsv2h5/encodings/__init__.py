@@ -51,6 +51,7 @@ ENCODINGS: dict[tuple[str, str], Encoding] = {
     ("vector", "0.1.0"): VectorColumn,
     ("csr_matrix", "0.1.0"): SparseColumn,
     ("csc_matrix", "0.1.0"): SparseColumn,
+    # Records in version 2 of the format. In version 3 they are an array.
     ("rec-array", "0.2.0"): records,
 }
 
@@ -58,14 +59,17 @@ ENCODINGS: dict[tuple[str, str], Encoding] = {
 def columns_in(member: Member, name: str) -> dict[str, Column]:
     """The columns that a member of `column-order` holds, by name."""
     encoding, version = member.text_attribute("encoding-type"), member.text_attribute("encoding-version")
-    if encoding is None or version is None:
+    if encoding is None:
         # A dataset that a user added or replaced.
-        return (StringColumn if member.holds_text else ArrayColumn).columns_in(member, name)
-    if (encoding, version) not in ENCODINGS:
+        encoding, version = "string-array" if member.holds_text else "array", None
+    found = (each for (own, known), each in ENCODINGS.items() if own == encoding and version in (None, known))
+    if (reader := next(found, None)) is None:
         raise too_new(member.source.location, f"the encoding {encoding!r}, version {version!r}, in {member.path!r}")
     if encoding == "array" and member.text_attribute("time_type"):
         return TimeColumn.columns_in(member, name)
-    return ENCODINGS[encoding, version].columns_in(member, name)
+    if encoding == "array" and member.dataset.dtype.names:
+        return records.columns_in(member, name)
+    return reader.columns_in(member, name)
 
 
 def encoding_of(column_type: ColumnType) -> type[Column]:

@@ -1,4 +1,4 @@
-"""`rec-array`: a compound dataset with a field for each column. A field is read as its own dataset would be."""
+"""Records: a compound dataset with a field for each column. A field is read as its own dataset would be."""
 
 import threading
 from collections.abc import Callable
