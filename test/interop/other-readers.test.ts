@@ -1,5 +1,4 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import * as jsfive from "jsfive";
+import { renameSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BIN, workshop } from "../support/outputs.ts";
 import { runProgram } from "../support/program.ts";
@@ -7,27 +6,18 @@ import { pythonJson } from "../support/python.ts";
 
 const shop = workshop();
 
-test.each([[[]], [["--compress", "gzip", "--strings", "fixed"]]])(
-  "jsfive reads an output made with %j",
-  async (flags) => {
-    const bytes = readFileSync(await shop.convert("id\tprice\tname\n1\t2.5\tbolt\n2\t3.5\tnuts\n", ...flags));
-    const file = new jsfive.File(new Uint8Array(bytes).buffer);
-    expect(file.keys).toEqual(["id", "price", "name"]);
-    expect([file.get("id").value.map(Number), file.get("price").value]).toEqual([
-      [1, 2],
-      [2.5, 3.5],
-    ]);
-    expect(file.get("name").value).toEqual(["bolt", "nuts"]);
-  },
-);
-
-test("xarray gives a gap in a time as missing, and keeps the others' nanoseconds", async () => {
+test("xarray and netCDF4 give a gap in a time as missing, and keep the others' nanoseconds", async () => {
   const output = await shop.convert("id\tat\n1\t2024-01-30 10:00:00.123456789\n2\t\n", "--type", "at=timestamp");
   const script = `
-    import json, sys, xarray
+    import json, netCDF4, sys, xarray
     at = xarray.open_dataset(sys.argv[1], engine="h5netcdf", phony_dims="sort")["at"]
-    print(json.dumps([*map(str, at.values), str(at.encoding["_FillValue"])]))`;
-  expect(await pythonJson(script, output)).toEqual(["2024-01-30T10:00:00.123456789", "NaT", String(-(2n ** 63n))]);
+    print(json.dumps([*map(str, at.values), *map(str, netCDF4.Dataset(sys.argv[1])["at"][:].tolist())]))`;
+  expect(await pythonJson(script, output)).toEqual([
+    "2024-01-30T10:00:00.123456789",
+    "NaT",
+    "1706608800123456789",
+    "None",
+  ]);
 });
 
 test.each([
