@@ -23,7 +23,7 @@ export interface Task extends Reading {
 
 export interface Split {
   readonly contents: Contents;
-  /** The piece, handed back. */
+  /** The piece, handed back. Of one that was given, only the rest that was not read. */
   readonly bytes: Uint8Array;
 }
 
@@ -101,7 +101,9 @@ export class TableChecker implements Checker {
   }
 
   async split(piece: Piece): Promise<Split> {
-    return { contents: await required(this.current, "a task").source.read(piece), bytes: piece.bytes };
+    const contents = await required(this.current, "a task").source.read(piece);
+    const isKept = piece.isGiven && contents.bytes > 0;
+    return { contents, bytes: isKept ? new Uint8Array(piece.bytes.subarray(contents.bytes)) : piece.bytes };
   }
 
   async compare({ firstRow, firstLine, rows, blocksBefore }: Placement): Promise<Comparison> {

@@ -10,6 +10,7 @@ import { type BlockCount, countBlocks, describeRowError, quoteOf } from "../../c
 import type { Checker, Comparison, Task } from "./checker.ts";
 import type { Findings } from "./findings.ts";
 import type { Piece } from "./source/pieces.ts";
+import { LONG_BYTES } from "./source/split.ts";
 
 /** Where the next piece starts. */
 interface Position {
@@ -50,8 +51,9 @@ function tooLong(text: Buffer, line: number, sniffed: Sniffed): ConversionError 
   return describeRowError({ kind, line, text: text.toString("utf8", 0, SHOWN_BYTES) }, sniffed);
 }
 
+/** Leaves room after the text for cells that are written anew. It takes no memory until it is used. */
 function joined(parts: readonly Uint8Array[], length: number): Buffer {
-  const text = Buffer.allocUnsafeSlow(length);
+  const text = Buffer.allocUnsafeSlow(length + Math.min(length, LONG_BYTES)).subarray(0, length);
   parts.reduce((at, part) => {
     text.set(part, at);
     return at + part.length;
@@ -70,6 +72,7 @@ async function confirm(
   const position = await start;
   const { row, line, held, triedBytes, isOver } = position;
   if (isOver) return { next: position };
+  let rest = split.bytes.subarray(split.contents.bytes);
   if (held.length > 0) {
     const parts = [...held, split.bytes];
     const length = parts.reduce((sum, part) => sum + part.length, 0);
@@ -77,12 +80,12 @@ async function confirm(
     // Trying again only once there is twice as much keeps a long row's cost in proportion.
     if (!piece.isLast && length < 2 * triedBytes && length <= MAX_ROW_BYTES)
       return { next: { ...position, held: parts } };
-    split = await checker.split({ bytes: joined(parts, length), isLast: piece.isLast });
+    split = await checker.split({ bytes: joined(parts, length), isLast: piece.isLast, isGiven: true });
+    rest = split.bytes;
   }
-  const { contents, bytes } = split;
+  const { contents } = split;
   const limit = rowLimit(task);
   const rows = Math.min(contents.rows, limit - row);
-  const rest = bytes.subarray(contents.bytes);
   const isLimited = row + rows === limit;
   const { before: blocksBefore, ...blocks } = countBlocks(position.blocks, contents);
   return {

@@ -7,7 +7,7 @@
 // The kernel sets an object's index to its offset in the collection ÷ 16, and marks such objects with a reference count
 // of 256. Their addresses follow from their references, so many can be read at once. Any other object is found by
 // scanning its collection.
-import { MiB } from "../../job/limits.ts";
+import { MAX_ROW_BYTES, MiB } from "../../job/limits.ts";
 import { missing } from "../../job/required.ts";
 import { type FileBytes, paddedTo8, u64At, WORD } from "./bytes.ts";
 import type { TextCells } from "./cells.ts";
@@ -134,7 +134,8 @@ export class Heaps {
       starts[row] = stretches.add(address, room);
     }
     // A damaged length could ask for a huge buffer, so large reads take the slow path, which checks lengths first.
-    if (stretches.bytes > MAX_UNCHECKED_BYTES) return undefined;
+    // That path would hold a single long cell twice.
+    if (stretches.bytes > (rows === 1 ? MAX_ROW_BYTES : MAX_UNCHECKED_BYTES)) return undefined;
     const bytes = this.read(stretches);
     const words = wordsOf(bytes);
     for (let row = 0, at = 0; row < rows; row++, at += REFERENCE.bytes) {

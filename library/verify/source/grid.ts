@@ -1,5 +1,9 @@
 // Rows of cells, kept as bytes and offsets, so that no cell becomes an object.
+import { MAX_COLUMNS } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
+
+/** A row with more cells is too wide for any table. Only so many of them are kept: its first ones, and its last. */
+export const KEPT_CELLS = MAX_COLUMNS + 1;
 
 /** Returns `list`, or a copy with room for `length` entries. */
 function withRoom(list: Int32Array, length: number): Int32Array {
@@ -17,13 +21,19 @@ export class Cells {
   ends: Int32Array = new Int32Array(0);
   count = 0;
   private length = 0;
+  /** Memory that was given serves only one piece, since it may be handed back. */
+  private wasGiven = false;
 
-  /** Forgets all cells, and returns its own copy of the text. */
-  reset(text: Uint8Array): Buffer {
+  /** Forgets all cells, and returns its own copy of the text, or the text itself if that `isGiven`. */
+  reset(text: Uint8Array, isGiven = false): Buffer {
     [this.count, this.length] = [0, 0];
-    this.reserve(text.length);
-    this.bytes.set(text);
-    this.length = text.length;
+    if (isGiven) this.bytes = Buffer.from(text.buffer, text.byteOffset);
+    else {
+      if (this.wasGiven) this.bytes = Buffer.alloc(0);
+      this.reserve(text.length);
+      this.bytes.set(text);
+    }
+    [this.length, this.wasGiven] = [text.length, isGiven];
     return this.bytes.subarray(0, text.length);
   }
 
@@ -42,6 +52,19 @@ export class Cells {
     const start = this.length;
     this.length += this.bytes.write(cell, start);
     this.add(start, this.length);
+  }
+
+  /** Makes each pair of quotes in a cell one quote. It overwrites the text. */
+  undouble(cell: number, quote: number): void {
+    const { bytes } = this;
+    const end = this.ends[cell] ?? missing("a cell");
+    let to = this.starts[cell] ?? missing("a cell");
+    for (let from = to; from < end; from++) {
+      const byte = bytes[from] ?? missing("a byte");
+      bytes[to++] = byte;
+      if (byte === quote) from++;
+    }
+    this.ends[cell] = to;
   }
 
   text(cell: number): string {

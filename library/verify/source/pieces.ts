@@ -6,6 +6,8 @@ export interface Piece {
   /** In memory of its own, which can be handed to a thread. */
   readonly bytes: Uint8Array;
   readonly isLast: boolean;
+  /** Whether its reader may keep its memory and write in it, up to the end of its ArrayBuffer. That saves a copy. */
+  readonly isGiven?: boolean;
 }
 
 const MAX_GUESSES = 64;

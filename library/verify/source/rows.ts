@@ -18,7 +18,7 @@ import {
   withoutNullToken,
 } from "../../../core/parsing.ts";
 import { PlainNumber } from "../plain-number.ts";
-import { type Cells, RowList } from "./grid.ts";
+import { type Cells, KEPT_CELLS, RowList } from "./grid.ts";
 import type { Piece } from "./pieces.ts";
 import { Splitter } from "./split.ts";
 
@@ -74,11 +74,11 @@ export class SourceRows {
   }
 
   /** Finds the rows of a piece that starts at a row. */
-  async read({ bytes, isLast }: Piece): Promise<Contents> {
+  async read({ bytes, isLast, isGiven }: Piece): Promise<Contents> {
     const { syntax, width, settings } = this.reading;
     const { skipEmptyRows, blockColumn } = settings;
     const { rows: all, remarks } = this.splitter;
-    const { text, lines, linesRead } = await this.splitter.split(bytes, isLast, syntax);
+    const { text, lines, linesRead } = await this.splitter.split(bytes, isLast, syntax, isGiven);
     this.holdsNul = this.cells.includes(0);
     for (const [position, source] of this.reading.cellSources?.entries() ?? []) {
       if (typeof source === "number") continue;
@@ -174,8 +174,9 @@ export class SourceRows {
       splitter.rows.firstCells[row] ?? missing("a row"),
       splitter.rows.widths[row] ?? missing("a row"),
     ];
+    if (width > this.reading.width + 1) return false;
     for (let cell = first; cell < first + width; cell++) if (cells.starts[cell] !== cells.ends[cell]) return false;
-    return width <= this.reading.width + 1;
+    return true;
   }
 
   private isSkippedRepeat(row: number): boolean {
@@ -198,7 +199,7 @@ export class SourceRows {
     const firstCell = splitter.rows.firstCells[row] ?? missing("a row");
     const line = splitter.rows.lineOf(row);
     let own = splitter.rows.widths[row] ?? missing("a row");
-    const lastCell = firstCell + own - 1;
+    const lastCell = firstCell + Math.min(own, KEPT_CELLS) - 1;
     if (syntax.hasTrailingDelimiter && own > 1 && cells.starts[lastCell] === cells.ends[lastCell]) own--;
     const found = settings.badRows === "pad" ? Math.max(own, width) : own;
     if (kind !== undefined || found !== width) {

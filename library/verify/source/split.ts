@@ -1,12 +1,16 @@
 // Splits a piece of text into rows as the reference parser would, asking it about every line that is not plain.
 import { isUtf8 } from "node:buffer";
+import { MiB } from "../../../core/job/limits.ts";
 import { missing } from "../../../core/job/required.ts";
 import type { Syntax } from "../../../core/parsing.ts";
-import { type Row, readRows } from "../../../core/parsing.ts";
-import { Cells, RowList } from "./grid.ts";
+import { quoteOf, type Row, readRows } from "../../../core/parsing.ts";
+import { Cells, KEPT_CELLS, RowList } from "./grid.ts";
 import { type Stretch, splitPlainLines } from "./plain-lines.ts";
 
 type Remark = Pick<Row, "kind" | "rowError">;
+
+/** Pieces are cut no longer than this, so a longer one was joined from several to hold a long row. */
+export const LONG_BYTES = 8 * MiB;
 
 export class Splitter {
   readonly cells = new Cells();
@@ -14,6 +18,12 @@ export class Splitter {
   /** By row, for those that are not of the kind `row` or have an error. */
   readonly remarks = new Map<number, Remark>();
   private readonly plainRows = new RowList();
+  private readonly longBytes: number;
+
+  /** @param longBytes a longer piece is split with little memory. That never changes its rows. */
+  constructor(longBytes = LONG_BYTES) {
+    this.longBytes = longBytes;
+  }
 
   /**
    * Reads a piece that starts at a row. Unless it is the last, a row that it holds only the start of is left out.
@@ -23,13 +33,21 @@ export class Splitter {
     piece: Uint8Array,
     isLast: boolean,
     syntax: Syntax,
+    isGiven = false,
   ): Promise<{ text: Buffer; lines: number; linesRead: number }> {
-    const whole = this.cells.reset(piece);
+    const whole = this.cells.reset(piece, isGiven);
     const text = isLast ? whole : whole.subarray(0, whole.lastIndexOf(syntax.newline) + 1);
     this.plainRows.count = 0;
-    const { stretches, lines } = splitPlainLines(text, syntax, this.cells, this.plainRows);
-    const linesRead = isUtf8(text) ? await this.interleave(text, stretches, lines, isLast, syntax) : undefined;
-    if (linesRead !== undefined) return { text, lines, linesRead };
+    const plain = splitPlainLines(text, syntax, this.cells, this.plainRows, piece.length > this.longBytes);
+    const { stretches, lines, doubledCells, openRow } = plain;
+    const { start: end, line: endLine } = openRow ?? { start: text.length, line: lines };
+    const mayBePlain = !(openRow && isLast) && isUtf8(text.subarray(0, end));
+    const linesRead = mayBePlain ? await this.interleave(text, stretches, endLine, isLast, syntax) : undefined;
+    // A row is open only if the row before it ended where it starts.
+    if (linesRead !== undefined && (!openRow || linesRead === endLine)) {
+      for (const cell of doubledCells) this.cells.undouble(cell, quoteOf(syntax).charCodeAt(0));
+      return { text, lines, linesRead };
+    }
     // Some line was less plain than it looked, so csv-parse reads them all.
     [this.plainRows.count, this.cells.count] = [0, 0];
     const all = [{ start: 0, end: text.length, line: 0, endLine: lines }];
@@ -91,7 +109,8 @@ export class Splitter {
   private add({ cells, kind, rowError }: Row, line: number): void {
     if (kind !== "row" || rowError) this.remarks.set(this.rows.count, { kind, ...(rowError && { rowError }) });
     this.rows.add(this.cells.count, cells.length, line);
-    for (const cell of cells) this.cells.write(cell);
+    const kept = cells.length > KEPT_CELLS ? cells.slice(0, KEPT_CELLS - 1).concat(cells.slice(-1)) : cells;
+    for (const cell of kept) this.cells.write(cell);
   }
 }
 

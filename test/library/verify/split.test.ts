@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeRowError } from "../../../core/input/errors/describe.ts";
 import { readRows } from "../../../core/input/rows/reference.ts";
-import { Cells, RowList } from "../../../library/verify/source/grid.ts";
+import { Cells, KEPT_CELLS, RowList } from "../../../library/verify/source/grid.ts";
 import { piecesOf } from "../../../library/verify/source/pieces.ts";
 import { splitPlainLines } from "../../../library/verify/source/plain-lines.ts";
 import { SourceRows } from "../../../library/verify/source/rows.ts";
@@ -29,7 +29,7 @@ const syntaxes = fc
   .map((syntax) => (syntax.delimiter === "whitespace" ? { ...syntax, skipsInitialSpace: false } : syntax));
 
 /** D, Q and L stand for the delimiter, the quote and the line end. */
-const COMMON = ["a", "7", "7", "D", "D", "D", "L", "L", "L", "QaQ", "Q7DQ", "QaLQ"];
+const COMMON = ["a", "7", "7", "D", "D", "D", "L", "L", "L", "QaQ", "Q7DQ", "QaLQ", "QQQaQ"];
 const RARE = ["Q", "QQ", " ", "\t", ":", "\r", "\n", "\r\n", "\\", "\\N", "#", "\0", "é", "\ufeff", "LaDaL"];
 
 const texts = fc
@@ -47,8 +47,11 @@ const texts = fc
 
 const show = ({ syntax, bytes }) => JSON.stringify([bytes.toString("latin1"), syntax]);
 
-test("plain lines and the others together give the rows that csv-parse gives alone", async () => {
-  const splitter = new Splitter();
+test.each([
+  ["short", undefined],
+  ["long", 0],
+])("a %s piece gives the rows that csv-parse gives alone", async (_, longBytes) => {
+  const splitter = new Splitter(longBytes);
   await fc.assert(
     fc.asyncProperty(texts, async ({ syntax, bytes }) => {
       const expected = [];
@@ -67,6 +70,37 @@ test("plain lines and the others together give the rows that csv-parse gives alo
     options,
   );
 });
+
+test("a piece that is not the last ends at the same row, whether it is split as short or as long", async () => {
+  async function read(splitter, { syntax, bytes }) {
+    const { lines, linesRead } = await splitter.split(bytes, false, syntax);
+    const { rows, cells, remarks } = splitter;
+    const cellsOf = (row) => Array.from({ length: rows.widths[row] }, (_, at) => cells.text(rows.firstCells[row] + at));
+    return {
+      lines,
+      linesRead,
+      remarks,
+      rows: Array.from({ length: rows.count }, (_, row) => [rows.lineOf(row), cellsOf(row)]),
+    };
+  }
+  await fc.assert(
+    fc.asyncProperty(texts, async (text) => {
+      expect(await read(new Splitter(0), text), show(text)).toEqual(await read(new Splitter(), text));
+    }),
+    options,
+  );
+});
+
+test.each(["", '"a,b"'])(
+  "a row of very many cells, opening with %j, keeps its width and its last cell",
+  async (first) => {
+    const splitter = new Splitter();
+    const syntax = { delimiter: ",", newline: "\n", quotes: "csv", escapes: false };
+    await splitter.split(Buffer.from(`${first}${",".repeat(2 * KEPT_CELLS)}z\n`), true, syntax);
+    const { rows, cells } = splitter;
+    expect([rows.widths[0], cells.count, cells.text(KEPT_CELLS - 1)]).toEqual([2 * KEPT_CELLS + 1, KEPT_CELLS, "z"]);
+  },
+);
 
 test("wherever pieces end, they give the rows and the error of one pass by csv-parse", async () => {
   const tables = fc.record({
