@@ -11,7 +11,6 @@
 // 8. `rejectsFile`, if the layout has rejects.
 export { graft, type PlacedChunks, totalIndexBytes } from "../hdf5/graft.ts";
 export { paddingHeap, withPadding } from "../hdf5/padding.ts";
-export { type Spans, spanSource } from "../hdf5/shard-file.ts";
 export { buildSkeleton, type Skeleton } from "../hdf5/write/skeleton.ts";
 export { TALLY_BYTES } from "../kernel/column-tallies.ts";
 export { borrowKernel, returnKernel } from "../kernel/instance.ts";

@@ -53,6 +53,9 @@ export interface UploadOptions extends PutOptions {
   readonly size?: number;
 }
 
+/** What is uploaded. With a `source` of the same bytes, a store can read them into buffers of its own. */
+export type UploadBody = AsyncIterable<Uint8Array> & { readonly source?: Source };
+
 /** An open S3 multipart upload. */
 export interface Multipart {
   readonly key: string;
@@ -89,7 +92,7 @@ export interface Store {
   /** Writes an object in one request. Returns undefined if the condition did not hold. */
   put(key: string, bytes: Uint8Array, options?: PutOptions): Promise<Pin | undefined>;
   /** Like `put`, for a stream of any length, such as a file's. The body must not reuse its buffers. */
-  upload(key: string, body: AsyncIterable<Uint8Array>, options?: UploadOptions): Promise<Pin | undefined>;
+  upload(key: string, body: UploadBody, options?: UploadOptions): Promise<Pin | undefined>;
   /** Lists the objects under a prefix, in the order of their keys' UTF-8 bytes. It starts past the key `after`. */
   list(prefix: string, after?: string): AsyncIterable<Entry>;
   /** Deletes objects. Keys that do not exist are ignored. */

@@ -36,6 +36,7 @@ import { s3Client } from "./s3-client.ts";
 import { isConflict, isMissing, isMissingMultipart, isRefusal, isStalePart } from "./s3-errors.ts";
 import { type RequestOptions, withOptions } from "./s3-requests.ts";
 import { S3Source } from "./s3-source.ts";
+import { SourceUpload, type UploadSettings } from "./s3-source-upload.ts";
 
 export { s3Client } from "./s3-client.ts";
 
@@ -103,16 +104,20 @@ export function s3Store(
         }
       }
       const Body = Readable.from(counted(), { objectMode: false });
-      const upload = new ManagedUpload({
+      const { source } = body;
+      const settings: UploadSettings = {
         client,
-        params: { Bucket, Key, Body, ChecksumAlgorithm: "CRC32", ...described(description), ...headers(condition) },
-        partSize: size === undefined ? UPLOAD_PART_BYTES : Math.max(UPLOAD_PART_BYTES, Math.ceil(size / MAX_PARTS)),
+        params: { Bucket, Key, ChecksumAlgorithm: "CRC32", ...described(description), ...headers(condition) },
+        partSize: Math.max(UPLOAD_PART_BYTES, Math.ceil((source?.size ?? size ?? 0) / MAX_PARTS)),
         queueSize: UPLOAD_PARTS_AT_ONCE,
-        // The upload is aborted below. If lib-storage did it and failed, that error would hide the first.
-        leavePartsOnError: true,
-      });
+      };
+      // The upload is aborted below. If lib-storage did it and failed, that error would hide the first.
+      const upload =
+        source && source.size > settings.partSize
+          ? new SourceUpload(source, settings)
+          : new ManagedUpload({ ...settings, params: { ...settings.params, Body }, leavePartsOnError: true });
       try {
-        return pinOf({ ...(await upload.done()), ContentLength: sent });
+        return pinOf({ ...(await upload.done()), ContentLength: source?.size ?? sent });
       } catch (error) {
         if (upload.uploadId) await this.abortMultipart({ key: Key, id: upload.uploadId }).catch(() => undefined);
         if (condition && isRefusal(error)) return undefined;

@@ -34,7 +34,7 @@ function contextFromEnvironment(): Omit<Context, "scratch"> {
   return {
     deployment,
     ...storesOf(deployment, (bucket, access) => s3Store(s3, bucket, access)),
-    // Deployed, this file is the bundle of every function, with the kernel and h5wasm in it.
+    // Deployed, this file is the bundle of every function, with the kernel in it.
     build: createHash("sha256")
       .update(readFileSync(new URL(import.meta.url)))
       .digest("hex")

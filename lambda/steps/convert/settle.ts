@@ -96,9 +96,7 @@ async function assemble(
   layout: Layout,
   files: PlaceRound["files"],
 ): Promise<PlaceRound> {
-  checkRejectsSize(
-    sum(layout.rejects.flatMap(({ range }) => files[range]?.spans.rejects.map(([, bytes]) => bytes) ?? [])),
-  );
+  checkRejectsSize(sum(layout.rejects.map(({ range }) => files[range]?.spans.rejects.size ?? 0)));
   const built = await buildSkeleton(layout);
   const bytes = Buffer.concat([built.bytes, paddingHeap(layout)]);
   const shares = planPlaceTasks(context.deployment, layout, bytes.length, context.output.minPartBytes);

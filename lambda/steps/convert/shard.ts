@@ -1,5 +1,5 @@
 import { runShardToFile } from "../../../core/engine/index.ts";
-import { failureOf } from "../../../core/job/errors.ts";
+import { codeOf } from "../../../core/job/errors.ts";
 import type { Task } from "../../deployment/payload.ts";
 import { scratchFullError } from "../capacity.ts";
 import type { Context } from "../context.ts";
@@ -30,8 +30,7 @@ export async function shard(context: Context, { run, round, task }: Task): Promi
       const text = await openText(context, run, table);
       const { report, file } = await using(text, () => runShardToFile(plan, table, range, text, folder)).catch(
         (error: unknown) => {
-          // A full disk is recognized by its message, because HDF5's errors have no code.
-          throw /no space left/i.test(failureOf(error).message) ? scratchFullError(context.deployment) : error;
+          throw codeOf(error) === "ENOSPC" ? scratchFullError(context.deployment) : error;
         },
       );
       if (file === undefined) return { ...report, round };

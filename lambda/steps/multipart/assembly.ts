@@ -6,10 +6,10 @@ import {
   maxChunkBytes,
   placeTasksFor,
   type ShardId,
-  spanSource,
   totalIndexBytes,
 } from "../../../core/engine/index.ts";
 import { required } from "../../../core/job/required.ts";
+import { section } from "../../../core/job/source.ts";
 import type { ObjectSource } from "../../../core/store/index.ts";
 import type { Deployment } from "../../deployment/deployment.ts";
 import { checkOutputSize, placeTaskCount } from "../capacity.ts";
@@ -47,7 +47,8 @@ export function openShard(
 
 export function openStoredShard(work: WorkArea, file: StoredShard, dataset: keyof StoredShard["spans"]): ObjectSource {
   const object = work.open(file.blob);
-  return { ...spanSource(object, file.spans[dataset]), close: object.close };
+  const { address, size } = file.spans[dataset];
+  return { ...section(object, address, size), close: object.close };
 }
 
 /** Returns the output address of each shard's heap, followed by the address at which the last heap ends. */

@@ -1,7 +1,10 @@
-import { createReadStream } from "node:fs";
+import { closeSync, openSync, statSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { fileSource } from "../../../core/engine/index.ts";
 import { MiB } from "../../../core/job/limits.ts";
+import { pieces } from "../../../core/job/source.ts";
+import type { UploadBody } from "../../../core/store/index.ts";
 import type { Context } from "../context.ts";
 
 /** Calls `use` with an empty folder of its own in the context's scratch folder, and removes it afterwards. */
@@ -14,7 +17,14 @@ export async function withFolder<T>({ scratch }: Context, use: (folder: string) 
   }
 }
 
-/** Streams a file. As a generator it opens the file only when first read, so a write that fails early leaks nothing. */
-export async function* piecesOfFile(path: string): AsyncGenerator<Buffer> {
-  yield* createReadStream(path, { highWaterMark: MiB });
+/** A file's bytes, to upload. The file is open only during each read, so a write that fails early leaks nothing. */
+export function piecesOfFile(path: string): UploadBody {
+  const { size } = statSync(path);
+  async function read(into: Uint8Array, position: number): Promise<void> {
+    const descriptor = openSync(path, "r");
+    await fileSource(descriptor, size)
+      .read(into, position)
+      .finally(() => closeSync(descriptor));
+  }
+  return { source: { size, read }, [Symbol.asyncIterator]: () => pieces({ size, read }, MiB) };
 }

@@ -1,6 +1,6 @@
 import { ConversionError } from "../../../core/job/errors.ts";
 import { slice } from "../../../core/job/source.ts";
-import type { ObjectSource, Pin, Store } from "../../../core/store/index.ts";
+import type { ObjectSource, Pin, Store, UploadBody } from "../../../core/store/index.ts";
 import type { Run } from "../../deployment/payload.ts";
 import type { Context } from "../context.ts";
 import { decodeRecord, encodeRecord, hasStamp, NO_STAMP, stampOf } from "./record-format.ts";
@@ -77,7 +77,7 @@ export class WorkArea {
     return (await this.find(key)) ?? this.write(key, await make());
   }
 
-  upload(stem: string, extension: string, body: AsyncIterable<Uint8Array>, size?: number): Promise<Blob> {
+  upload(stem: string, extension: string, body: UploadBody, size?: number): Promise<Blob> {
     return this.#newBlob(stem, extension, (key) => this.#store.upload(key, body, { size }));
   }
 

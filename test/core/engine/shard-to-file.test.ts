@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterEach, expect, test, vi } from "vitest";
-import { makePlan, runShard, runShardToFile, spanSource } from "../../../core/engine/index.ts";
+import { expect, test } from "vitest";
+import { makePlan, runShard, runShardToFile } from "../../../core/engine/index.ts";
 import { loadH5wasm } from "../../../core/hdf5/h5wasm.ts";
 import { PLAIN } from "../../../core/input/bytes/unpack.ts";
 import { MiB } from "../../../core/job/limits.ts";
@@ -9,7 +9,6 @@ import { bufferSource, slice } from "../../../core/job/source.ts";
 import { workshop } from "../../support/outputs.ts";
 
 const shop = workshop();
-afterEach(() => vi.restoreAllMocks());
 
 const tableOf = (row: (at: number) => string) =>
   `a\tb\n${Array.from({ length: 200_000 }, (_, at) => row(at)).join("")}`;
@@ -55,20 +54,9 @@ test.each([
   const [stored, library] = [bufferSource(fs.readFileSync(file.path)), new (await loadH5wasm()).File(file.path, "r")];
   for (const [name, pieces] of Object.entries(wanted)) {
     const bytes = Buffer.concat(pieces);
-    expect((await slice(spanSource(stored, file.spans[name]), 0, Infinity)).equals(bytes), name).toBe(true);
+    const { address, size } = file.spans[name];
+    expect((await slice(stored, address, address + size)).equals(bytes), name).toBe(true);
     expect(bytes.equals(library.get(name).value ?? Buffer.alloc(0)), name).toBe(true);
-    expect(file.spans[name].length, name).toBeLessThanOrEqual(1);
   }
   library.close();
-});
-
-test("a disk that fills under HDF5 gives an error that says so", async () => {
-  const { args, text, folder } = await shardOf(NUMBERS);
-  await loadH5wasm();
-  const write = fs.writeSync;
-  vi.spyOn(fs, "writeSync").mockImplementation((descriptor, ...rest) => {
-    if (fs.fstatSync(descriptor).size > MiB) throw Object.assign(new Error("full"), { code: "ENOSPC" });
-    return write(descriptor, ...rest);
-  });
-  await expect(runShardToFile(...args, text, folder)).rejects.toThrow(/no space left/i);
 });

@@ -2,7 +2,7 @@ import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { MiB } from "../../../core/job/limits.ts";
-import { slice } from "../../../core/job/source.ts";
+import { bufferSource, pieces as piecesOf, type Source, slice } from "../../../core/job/source.ts";
 import { MIN_PART_BYTES, type Pin, type Store } from "../../../core/store/index.ts";
 
 export const md5 = (bytes: Uint8Array | string) => createHash("md5").update(bytes).digest("hex");
@@ -98,6 +98,19 @@ export function storeContract(storeOf: () => Store): void {
     expect(await store.head(key)).toEqual({ size: 18 * (MiB + 1), etag: pin?.etag, metadata: { a: "b" } });
     expect(await store.upload(key, Readable.from([...pieces].reverse()), { condition: "absent" })).toBeUndefined();
     expect(md5((await store.get(key))?.bytes ?? "")).toBe(md5(Buffer.concat(pieces)));
+  });
+
+  promise("uploads a body that has a source, and leaves the old object when that fails", async (store, key) => {
+    const bytes = randomBytes(65 * MiB + 1);
+    const bodyOf = (source: Source) => ({ source, [Symbol.asyncIterator]: () => piecesOf(source, MiB) });
+    const pin = await store.upload(key, bodyOf(bufferSource(bytes)), { condition: "absent", metadata: { a: "b" } });
+    expect(await store.head(key)).toEqual({ size: bytes.length, etag: pin?.etag, metadata: { a: "b" } });
+    const zeros = bufferSource(Buffer.alloc(17 * MiB));
+    expect(await store.upload(key, bodyOf(zeros), { condition: "absent" })).toBeUndefined();
+    const error = new Error("the file broke");
+    const broken = { ...zeros, read: (into, at) => (at < 16 * MiB ? zeros.read(into, at) : Promise.reject(error)) };
+    await expect(store.upload(key, bodyOf(broken))).rejects.toBe(error);
+    expect(md5((await store.get(key))?.bytes ?? "")).toBe(md5(bytes));
   });
 
   promise("leaves the old object when a stream fails, and throws the stream's own error", async (store, key) => {

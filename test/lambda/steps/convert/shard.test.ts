@@ -5,7 +5,7 @@ import { drop, newBucket, reportOf, runToEnd } from "../bucket.ts";
 vi.mock("node:fs", async (real) => ({
   ...(await real<object>()),
   writeSync() {
-    throw new Error("ENOSPC: no space left on device, write");
+    throw Object.assign(new Error("ENOSPC: no space left on device, write"), { code: "ENOSPC" });
   },
 }));
 
