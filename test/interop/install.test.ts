@@ -4,9 +4,10 @@ import { cp, mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as v from "valibot";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { HALVES } from "../core/input/compressed.ts";
 import { PARTS } from "../core/input/reading.ts";
+import { startMinio } from "../support/minio.ts";
 import { workshop } from "../support/outputs.ts";
 import { outputOf, runProgram } from "../support/program.ts";
 
@@ -23,6 +24,17 @@ const npm = (cwd: string, ...args: string[]) =>
 async function pinned(name: string): Promise<string> {
   const manifest: unknown = JSON.parse(await readFile(join("node_modules", name, "package.json"), "utf8"));
   return `${name}@${v.parse(v.object({ version: v.string() }), manifest).version}`;
+}
+
+const json = <Value>(schema: v.GenericSchema<unknown, Value>, text: string) => v.parse(schema, JSON.parse(text));
+
+/** The installed packages that an `npm query` selects, as the version at each path. */
+async function queried(cwd: string, selector: string): Promise<Record<string, string>> {
+  const found = json(
+    v.array(v.object({ location: v.string(), version: v.string() })),
+    await npm(cwd, "query", selector),
+  );
+  return Object.fromEntries(found.map(({ location, version }) => [location, version]));
 }
 
 beforeAll(async () => {
@@ -98,6 +110,36 @@ describe.each([
     expect((await tsv2h5("export", "cities.h5")).stdout).toBe(await readFile(join(cwd, "cities.tsv"), "utf8"));
     const has = (name: string) => existsSync(join(cwd, "node_modules", name));
     expect(["aws-cdk-lib", "constructs", "esbuild", "tsv2h5/LICENSE"].filter(has)).toEqual(["tsv2h5/LICENSE"]);
+  });
+
+  test("every dependency is inside the package at the lockfile's version, so no later release can get in", async () => {
+    const lockSchema = v.object({ packages: v.record(v.string(), v.object({ version: v.string() })) });
+    const { packages } = json(lockSchema, await readFile("package-lock.json", "utf8"));
+    const locked = Object.entries(packages).map(([path, { version }]) => [`node_modules/tsv2h5/${path}`, version]);
+    const installed = await queried(cwd, "#tsv2h5 *");
+    expect(Object.keys(installed)).toContain("node_modules/tsv2h5/node_modules/@smithy/core");
+    expect(Object.fromEntries(locked)).toMatchObject(installed);
+  });
+
+  test("every dependency accepts the oldest Node that the package does", async () => {
+    const { engines } = json(
+      v.object({ engines: v.object({ node: v.string() }) }),
+      await readFile("package.json", "utf8"),
+    );
+    const refusing = (node: string) =>
+      queried(cwd, `#tsv2h5 :attr(engines, [node]):not(:semver(${node}, :attr(engines, [node]), satisfies))`);
+    expect(await refusing(`${engines.node.replace(">=", "")}.0`)).toEqual({});
+    expect(await refusing("18.0.0")).toHaveProperty(["node_modules/tsv2h5/node_modules/@aws-sdk/core"]);
+  });
+
+  test("the command writes to S3, and reads from it", async () => {
+    const minio = await startMinio();
+    onTestFinished(minio.stop);
+    await minio.createBuckets("tables");
+    const tsv2h5 = (...args: string[]) =>
+      outputOf(join(cwd, "node_modules/.bin/tsv2h5"), args, { cwd, env: minio.env });
+    await tsv2h5("convert", "cities.tsv", "-o", "s3://tables/cities.h5");
+    expect(await tsv2h5("export", "s3://tables/cities.h5")).toBe(await readFile(join(cwd, "cities.tsv"), "utf8"));
   });
 
   test.each(["zstd", "bzip2", "xz"] as const)("the command reads %s", async (compression) => {
