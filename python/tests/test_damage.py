@@ -12,7 +12,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from support import SAMPLE, run
+from support import SAMPLE, convert, run
 
 import tsv2h5
 
@@ -127,6 +127,30 @@ def test_a_column_that_is_shorter_than_the_others(sample_in, tmp_path):
         file["score"].resize((10,))
     with pytest.raises(tsv2h5.DamagedFileError, match="'score' has 10 rows, where the table has 9000"):
         tsv2h5.open(path)
+
+
+def test_a_length_that_no_file_of_this_size_could_hold(tmp_path):
+    path = convert(tmp_path / "a.h5", "n\n1\n2\n")
+    with h5py.File(path, "r+") as file:
+        file["n"].resize((2**50,))
+    with pytest.raises(tsv2h5.DamagedFileError, match="more elements than the file could hold"):
+        tsv2h5.open(path)
+
+
+def test_an_attribute_whose_characters_are_huge(sample_in, tmp_path):
+    # The class of times, whose size HDF5 does not check.
+    character_type, huge = sample_in().read_bytes().index(b"encoding-type") + 24, struct.pack("<II", 0x22, 2**20)
+    with pytest.raises(tsv2h5.DamagedFileError, match="has text whose type is broken"):
+        tsv2h5.open(overwritten(sample_in(), tmp_path, character_type, huge))
+
+
+def test_a_date_that_has_lost_its_encoding_attributes_is_still_a_date(tmp_path):
+    path = convert(tmp_path / "a.h5", "day\n2024-01-30\n", "--type day=date")
+    for name in ("encoding-version", "encoding-type"):
+        with h5py.File(path, "r+") as file:
+            del file["day"].attrs[name]
+        with tsv2h5.open(path) as table:
+            assert str(table[0]["day"]) == "2024-01-30"
 
 
 def test_a_heap_of_attributes_on_which_hdf5_would_loop_is_an_error(sample_in, tmp_path):

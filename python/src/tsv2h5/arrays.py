@@ -14,6 +14,9 @@ from .source import ByteRanges, Integers, Source
 
 Values = NDArray[np.generic]
 
+# The highest compression ratio that deflate can reach.
+GREATEST_RATIO = 1032
+
 
 class Array(ABC):
     """A dataset of elements of one size. Callers keep within its rows, and own the arrays that they are given."""
@@ -28,6 +31,8 @@ class Array(ABC):
         self.rows: int = dataset.shape[0]
         self.row_shape: tuple[int, ...] = dataset.shape[1:]
         self.row_bytes = dtype.itemsize * prod(self.row_shape)
+        if self.rows * self.row_bytes > GREATEST_RATIO * source.size and dataset.compression in (None, "gzip"):
+            raise source.damaged(f"{self.path!r} has more elements than the file could hold")
 
     @abstractmethod
     def take(self, rows: Integers) -> Values:

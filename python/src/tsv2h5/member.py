@@ -58,8 +58,14 @@ class Member:
             raise self.damaged(f"has an attribute {name} that is not text")
         if not stored.is_variable_str():
             return str(self.node.attrs[name], "utf-8")
+        self._check_characters(stored)
         attribute.read(value, mtype=TEXT_IN_MEMORY)
         return str(value.item(), "utf-8")
+
+    def _check_characters(self, stored: h5py.h5t.TypeID) -> None:
+        """HDF5 clears room for variable-length text by the size of its characters, however large that is."""
+        if stored.get_super().get_size() != 1:
+            raise self.damaged("has text whose type is broken")
 
     @property
     def dataset(self) -> h5py.Dataset:
@@ -83,6 +89,8 @@ class Member:
     def strings(self) -> Strings:
         if not self.holds_text or self.dataset.ndim != 1:
             raise self.damaged("is not a column of text")
+        if self.dataset.dtype.hasobject:
+            self._check_characters(self.dataset.id.get_type())
         references = self.chunked(REFERENCE) if self.dataset.dtype.hasobject else None
         if references is None:
             return ArrayStrings(self.array())
