@@ -7,6 +7,7 @@ import { diagnosticOf } from "../../core/job/diagnostics.ts";
 import { ConversionError } from "../../core/job/errors.ts";
 import { KiB, LISTED_NAMES, MiB } from "../../core/job/limits.ts";
 import { parseS3Url } from "../../core/job/names.ts";
+import { limitOn } from "../../core/job/process-limits.ts";
 import { required } from "../../core/job/required.ts";
 import { type Settings, settingsSchema } from "../../core/job/settings.ts";
 import { counted, excerpt, listed, printable } from "../../core/job/text.ts";
@@ -247,8 +248,8 @@ export async function verifyOutput(
       opened = await openOutputFile(path, output);
       second = new SecondReader(opened.file, path);
       checkers = await threads.open(opened, path, output);
-      // A downloaded copy loses its name below.
-      if (parseS3Url(output)) await second.settled();
+      // A downloaded copy loses its name below. Where addresses are limited, no decoder may grow while h5wasm loads.
+      if (parseS3Url(output) || limitOn("address space") < Infinity) await second.settled();
       signal?.throwIfAborted();
       return opened.catalog;
     } finally {

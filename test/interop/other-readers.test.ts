@@ -1,6 +1,6 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { BIN, workshop } from "../support/outputs.ts";
+import { BIN, runCli, workshop } from "../support/outputs.ts";
 import { runProgram } from "../support/program.ts";
 import { pythonJson } from "../support/python.ts";
 
@@ -47,4 +47,12 @@ test("the commands work where a scheduler limits their addresses", async () => {
   expect(await limited("verify", input, output)).toMatchObject({ status: 0, stderr: "" });
   expect((await limited("export", output, "--limit", "1")).stdout).toBe("id\tkind\n0\tkind 0\n");
   expect((await limited("convert", "--no-such-flag")).status).toBe(2);
+});
+
+test("verify has addresses enough for both a cell of 100 MB and the HDF5 library", async () => {
+  const [input, output] = [shop.path("in.tsv"), shop.path("out.h5")];
+  writeFileSync(input, `id\ttext\n1\t${"x".repeat(100e6)}\n2\ty\n`);
+  expect((await runCli("convert", input, "-o", output, "--header", "-q")).status).toBe(0);
+  const verified = await runProgram("prlimit", ["--as=4000000000", process.execPath, BIN, "verify", input, output]);
+  expect(verified).toMatchObject({ status: 0, stdout: expect.stringContaining("the HDF5 library agrees") });
 });
