@@ -23,7 +23,8 @@ function digestOf(paths: readonly string[]): string {
 const builtFiles = () => filesIn("dist").filter((path) => !path.startsWith(join("dist", "types")));
 
 const source = digestOf([...SOURCE_FOLDERS.flatMap(filesIn), ...CONFIGURATION.filter(existsSync)]);
-const state = () => `${source} ${digestOf(builtFiles())}\n`;
+// The programs' bytecode is for one version of Node.
+const state = () => `${source} ${process.version} ${digestOf(builtFiles())}\n`;
 
 if (!existsSync(LAST_BUILD) || readFileSync(LAST_BUILD, "utf8") !== state()) {
   // Loading the compilers takes seconds.

@@ -30,14 +30,15 @@ export function transferList(bytes: Uint8Array | undefined): ArrayBuffer[] {
   return bytes?.buffer instanceof ArrayBuffer ? [bytes.buffer] : [];
 }
 
-/** @param script its name in `dist/`. A request's `bytes` are handed over to it, and not copied. */
+/** @param script the program's name in `dist/`. A request's `bytes` are handed over to it, and not copied. */
 export function workerThread<Request extends object = ThreadRequest, Result = ThreadResult>(
   index: number,
   script = "worker",
   resourceLimits: ResourceLimits = {},
 ): Thread<Request, Result> {
   // A host program's flags, such as --input-type, are not for our script.
-  const worker = new Worker(createRequire(import.meta.url).resolve(`#dist/${script}.cjs`), {
+  const worker = new Worker(createRequire(import.meta.url).resolve("#dist/start.cjs"), {
+    argv: [script],
     workerData: index,
     execArgv: [],
     resourceLimits,

@@ -40,3 +40,15 @@ test("a plain file loads no decoder, and a compressed one only its own", async (
   const forXz = await decodersLoadedFor(Buffer.concat(HALVES.xz));
   expect(new Set(forXz.map(dirname))).toEqual(new Set(["core/input/codecs/xz"]));
 });
+
+test.each(["main", "worker", "verify-worker"])(
+  "the bytecode of %s is used by the Node that built it, and by no other",
+  async (name) => {
+    const file = join(dirname(BIN), `${name}.program.js`);
+    const check = `const { readFileSync } = require("fs");
+    const cachedData = readFileSync(process.argv[1] + ".cache");
+    console.log(new vm.Script(readFileSync(process.argv[1], "utf8"), { cachedData }).cachedDataRejected)`;
+    const isSameNode = (await readFile(".cache/last-build", "utf8")).includes(` ${process.version} `);
+    expect(await outputOf(process.execPath, ["--eval", check, file])).toBe(`${!isSameNode}\n`);
+  },
+);
