@@ -1,6 +1,6 @@
 import { formatBytes } from "../core/job/text.ts";
 import { CASES, definitionOf } from "./cases.ts";
-import { PEERS, type Results, secondsOf } from "./results.ts";
+import { PEERS, peerTitle, type Results, secondsOf } from "./results.ts";
 
 const [WIDTH, MARGIN, TOP, BOTTOM] = [760, 20, 52, 26];
 const [BAR_LEFT, LONGEST_BAR, BAR_HEIGHT, BAR_STEP, GROUP_GAP] = [290, 405, 13, 16, 14];
@@ -18,7 +18,7 @@ export function chartOf({ shapes, machine }: Results): string | undefined {
   const groups = CASES.flatMap((shape) => {
     const result = shapes?.[shape];
     if (result === undefined) return [];
-    const peers = PEERS.map((peer) => ({ name: `${peer} + h5py`, kind: "peer", runs: result.against[peer]?.theirs }));
+    const peers = PEERS.map((peer) => ({ name: peerTitle(peer), kind: "peer", runs: result.against[peer]?.theirs }));
     const bars = [{ name: "tsv2h5", kind: "ours", runs: result.ours }, ...peers].flatMap(({ runs, ...bar }) =>
       runs ? [{ ...bar, speed: result.bytes / 1e6 / secondsOf(runs) }] : [],
     );
@@ -26,7 +26,7 @@ export function chartOf({ shapes, machine }: Results): string | undefined {
   });
   if (groups.length === 0) return undefined;
   const fastest = Math.max(...groups.flatMap(({ bars }) => bars.map(({ speed }) => speed)));
-  const title = "TSV to HDF5, in MB of text a second (longer is faster)";
+  const title = "Converting TSV, in MB of text a second (longer is faster)";
   const marks = [label("title", MARGIN, 30, title)];
   let y = TOP;
   for (const group of groups) {

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import * as v from "valibot";
 import { MiB } from "../core/job/limits.ts";
-import { type Extent, type Generated, generate, type Shape } from "./generate.ts";
+import { type AnyShape, type Extent, type Generated, generate } from "./generate.ts";
 import { CACHE, ROOT, say } from "./workspace.ts";
 
 export interface Input extends Generated {
-  readonly shape: Shape;
+  readonly shape: AnyShape;
   readonly path: string;
   /** On disk, which for gzip is less than `bytes`. */
   readonly fileBytes: number;
@@ -46,7 +46,7 @@ export async function cachedInput(
   return { ...generated, path, fileBytes: (await stat(path)).size };
 }
 
-export async function inputOf(shape: Shape, extent: Extent, gzip = false): Promise<Input> {
+export async function inputOf(shape: AnyShape, extent: Extent, gzip = false): Promise<Input> {
   const size = extent.rows === undefined ? `${extent.bytes}-bytes` : `${extent.rows}-rows`;
   const write = (path: string) => generate(shape, path, extent);
   return { ...(await cachedInput(`${shape}-${size}`, gzip ? ".tsv.gz" : ".tsv", write)), shape };

@@ -1,20 +1,26 @@
-// The speed of the shard and place steps on one thread, and the time and cost that the model makes of it:
-// npm run bench:lambda -- [BYTES]
-// With --recorded in place of a size, it measures nothing and takes the speeds in lambda/deployment/cost.ts.
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { cpus, tmpdir } from "node:os";
+// npm run bench:lambda. Measures the shard and place steps of the real bundle against MinIO, and prints the time and cost
+// that the model makes of them.
+import { createReadStream } from "node:fs";
 import { join } from "node:path";
-import { loadH5wasm } from "../core/hdf5/h5wasm.ts";
+import { Command } from "commander";
+import * as v from "valibot";
 import { MiB } from "../core/job/limits.ts";
+import { required } from "../core/job/required.ts";
 import { formatBytes } from "../core/job/text.ts";
-import { folderStore } from "../core/store/folder.ts";
+import { s3Store } from "../core/store/s3.ts";
 import { estimate, idleCost, STEP_SPEEDS } from "../lambda/deployment/cost.ts";
-import { DEPLOYMENT_DEFAULTS } from "../lambda/deployment/deployment.ts";
+import { DEPLOYMENT_DEFAULTS, DEPLOYMENT_VARIABLE } from "../lambda/deployment/deployment.ts";
 import { USUAL_CONCURRENCY } from "../lambda/deployment/fan-out.ts";
-import { firstState, type State } from "../lambda/deployment/payload.ts";
-import { type Context, finish, place, plan, settle, shard, storesOf } from "../lambda/steps/index.ts";
-import { generate, parseSize } from "./generate.ts";
+import { firstState } from "../lambda/deployment/payload.ts";
+import { type Minio, startMinio } from "../test/support/minio.ts";
+import { outputOf } from "../test/support/program.ts";
+import { parseSize } from "./generate.ts";
+import { inputOf } from "./inputs.ts";
+import { count } from "./options.ts";
+import { median } from "./results.ts";
+import { ROOT, say } from "./workspace.ts";
 
+const BUCKET = "data";
 const KEY = "input/text.tsv";
 const MODELLED_SIZES = [1e3, 4.5e9, 100e9, 1e12];
 const CONCURRENCIES = [8, USUAL_CONCURRENCY, 500];
@@ -23,33 +29,46 @@ const SHARD_MEBIBYTES = [64, 128, 256, 512];
 
 type Speeds = typeof STEP_SPEEDS;
 
-/** Runs a fan-out's tasks one after another, and gives the seconds that they took together. */
-async function timed(context: Context, step: typeof shard, { run, round, tasks }: State): Promise<number> {
-  const started = performance.now();
-  for (const task of tasks) await step(context, { run, round, task });
-  return (performance.now() - started) / 1000;
+interface Options {
+  readonly size: number;
+  readonly runs: number;
+  readonly baseline?: string;
+  readonly recorded?: true;
 }
 
-/** The folder store writes and hashes each byte, which stands in for the checksums of an upload. */
-async function measure(root: string, wanted: number): Promise<Speeds> {
-  const deployment = { ...DEPLOYMENT_DEFAULTS, inputBucket: "data", outputBucket: "data", workBucket: "work" };
-  const context = { deployment, ...storesOf(deployment, (bucket) => folderStore(root, bucket)), scratch: root };
-  await mkdir(join(root, "data/input"), { recursive: true });
-  const { bytes } = await generate("text", join(root, "data", KEY), { bytes: wanted });
-  const etag = (await context.input.head(KEY))?.etag ?? "";
-  // Under tsx this takes seconds, and in a bundle a fraction of one.
-  await loadH5wasm();
-
-  const reading = await plan(context, firstState({ id: "bench", key: KEY, etag, startedAt: new Date().toISOString() }));
-  const shardSeconds = await timed(context, shard, reading);
-  const placing = await settle(context, reading);
-  if (placing.next !== "place") throw new Error("the shards needed a second round, which the model does not have");
-  const placeSeconds = await timed(context, place, placing);
-  if ((await finish(context, placing)).next !== "done") throw new Error("the run did not end");
-  console.log(
-    `${formatBytes(bytes)} of text in ${reading.tasks.length} shards, on ${cpus()[0]?.model}, Node ${process.version}`,
+/** The processor seconds that a build's steps take to convert the input, which must be in the bucket. */
+async function stepSeconds(minio: Minio, build: string, etag: string): Promise<Speeds> {
+  const deployment = { ...DEPLOYMENT_DEFAULTS, inputBucket: BUCKET, outputBucket: BUCKET, workBucket: BUCKET };
+  const state = firstState({ id: "bench", key: KEY, etag, startedAt: new Date().toISOString() });
+  const printed = await outputOf(
+    process.execPath,
+    [join(ROOT, "bench/steps.mjs"), join(build, "dist/lambda/index.mjs"), JSON.stringify(state)],
+    { env: { ...minio.env, [DEPLOYMENT_VARIABLE]: JSON.stringify(deployment) } },
   );
-  return { shard: bytes / shardSeconds, place: bytes / placeSeconds };
+  const store = s3Store(minio.client, BUCKET);
+  for await (const { key } of store.list("")) if (key !== KEY) await store.remove([key]);
+  const last = required(printed.trim().split("\n").at(-1), "the steps' times");
+  say(`${build}: ${last}`);
+  return v.parse(v.object({ shard: v.number(), place: v.number() }), JSON.parse(last));
+}
+
+async function measure(minio: Minio, { size, runs, baseline }: Options): Promise<Speeds> {
+  const { path, bytes } = await inputOf("text", { bytes: size });
+  await minio.createBuckets(BUCKET);
+  const { etag } = required(await s3Store(minio.client, BUCKET).upload(KEY, createReadStream(path)), "the input");
+  const [ours, theirs]: [Speeds[], Speeds[]] = [[], []];
+  for (let round = 0; round < runs; round++) {
+    ours.push(await stepSeconds(minio, ROOT, etag));
+    if (baseline) theirs.push(await stepSeconds(minio, baseline, etag));
+  }
+  function speedOf(step: keyof Speeds): number {
+    const speed = bytes / median(ours.map((seconds) => seconds[step]));
+    const ratio = median(theirs.map((seconds, round) => seconds[step] / (ours[round]?.[step] ?? NaN)));
+    const compared = baseline ? `, ${ratio.toFixed(2)} times the baseline's` : "";
+    console.log(`${step}: ${formatBytes(speed)}/s${compared} (STEP_SPEEDS has ${formatBytes(STEP_SPEEDS[step])}/s)`);
+    return speed;
+  }
+  return { shard: speedOf("shard"), place: speedOf("place") };
 }
 
 function duration(seconds: number): string {
@@ -93,18 +112,18 @@ function idleTable(): string {
   );
 }
 
-async function measuredSpeeds(size: string): Promise<Speeds> {
-  const root = await mkdtemp(join(tmpdir(), "tsv2h5-bench-"));
-  const speeds = await measure(root, parseSize(size)).finally(() => rm(root, { recursive: true, force: true }));
-  for (const step of ["shard", "place"] as const) {
-    console.log(
-      `${step}: ${formatBytes(speeds[step])}/s of input (STEP_SPEEDS has ${formatBytes(STEP_SPEEDS[step])}/s)`,
-    );
-  }
-  return speeds;
+async function measuredSpeeds(options: Options): Promise<Speeds> {
+  const minio = await startMinio();
+  return measure(minio, options).finally(minio.stop);
 }
 
-const argument = process.argv[2] ?? "1G";
-const speeds = argument === "--recorded" ? STEP_SPEEDS : await measuredSpeeds(argument);
+const options = new Command("npm run bench:lambda --")
+  .option("--size <bytes>", "of the input, such as 50M", parseSize, 1e9)
+  .option("--runs <n>", "how many times to convert it", count, 5)
+  .option("--baseline <folder>", "a built checkout of another release, to measure against")
+  .option("--recorded", "measure nothing, and take the speeds in lambda/deployment/cost.ts")
+  .parse()
+  .opts<Options>();
+const speeds = options.recorded ? STEP_SPEEDS : await measuredSpeeds(options);
 console.log("\nModelled from the steps' speeds and list prices, and not measured on AWS:\n");
 console.log([inputsTable(speeds), shardSizesTable(speeds), idleTable()].join("\n\n"));

@@ -5,8 +5,8 @@ import type { Results } from "./results.ts";
 
 export async function describeMachine(): Promise<Results> {
   const versions = await python(`
-    import platform, h5py, pandas, polars, pyarrow
-    libraries = [f"{library.__name__} {library.__version__}" for library in (pyarrow, polars, pandas, h5py)]
+    import platform, duckdb, h5py, pandas, polars, pyarrow
+    libraries = [f"{library.__name__} {library.__version__}" for library in (duckdb, pyarrow, polars, pandas, h5py)]
     print(f"Python {platform.python_version()}", *libraries, f"HDF5 {h5py.version.hdf5_version}", sep=", ")
   `);
   return {

@@ -71,7 +71,7 @@ export async function takeTurns(contenders: readonly Contender[], rounds: number
   return turns.map(({ runs }) => runs);
 }
 
-/** Fails unless every cell is the same, floats to within `tolerance` of their size. */
-export async function compareOutputs(ours: string, theirs: string, tolerance = 0): Promise<void> {
-  await pythonFile(script("compare"), ours, theirs, String(tolerance));
+/** Fails unless every cell is the same. `theirs` is HDF5, or Parquet. */
+export async function compareOutputs(ours: string, theirs: string): Promise<void> {
+  await pythonFile(script(theirs.endsWith(".parquet") ? "compare_parquet" : "compare"), ours, theirs);
 }

@@ -4,8 +4,9 @@ import * as v from "valibot";
 import { CASES } from "./cases.ts";
 import { LIST_SHAPES, ORDINARY_SHAPES } from "./generate.ts";
 
-export const PEERS = ["pyarrow", "polars", "pandas"] as const;
+export const PEERS = ["pyarrow", "polars", "duckdb"] as const;
 export type Peer = (typeof PEERS)[number];
+export const peerTitle = (peer: Peer): string => (peer === "duckdb" ? "DuckDB to Parquet" : `${peer} + h5py`);
 
 const run = v.object({ seconds: v.number(), peakBytes: v.number() });
 const runs = v.array(run);
@@ -46,7 +47,6 @@ const loading = v.object({
   ...size,
   tasks: v.array(timedTaskSchema),
   scanPeakBytes: v.object({ tenth: v.number(), whole: v.number() }),
-  baseline: v.optional(v.object({ version: v.string(), rowSeconds: v.object(seconds), outputBytes })),
 });
 export type Loading = v.InferOutput<typeof loading>;
 
@@ -56,11 +56,9 @@ const resultsSchema = v.partial(
     shapes: v.record(v.picklist(CASES), shape),
     workers: v.object({ ...size, one: runs, two: runs }),
     scale: v.record(v.picklist(CASES), v.object({ ...size, tenth: runs, whole: runs })),
-    readingBack: v.array(
-      v.object({ task: v.string(), shape: v.picklist(CASES), ...size, ours: runs, theirs: v.optional(runs) }),
-    ),
+    readingBack: v.array(v.object({ task: v.string(), shape: v.picklist(CASES), ...size, ours: runs })),
     rereading: v.array(v.object({ ...size, ours: run, theirs: run })),
-    startup: v.object({ ...size, ours: runs, node: runs, theirs: v.optional(runs) }),
+    startup: v.object({ ...size, ours: runs, node: runs }),
     /** An entry with no `flags` is the layout of the script that tsv2h5 replaces. */
     reads: v.array(v.object({ ...layout, costs: readCostsSchema })),
     wideReads: v.array(v.object({ ...layout, costs: wideCostsSchema })),
@@ -70,13 +68,6 @@ const resultsSchema = v.partial(
       ours: readerCostsSchema,
       arrow: readerCostsSchema,
       h5py: readerCostsSchema,
-      /** This build's reader, on the baseline's files. */
-      baseline: v.optional(v.object({ version: v.string(), costs: readerCostsSchema })),
-    }),
-    baseline: v.object({
-      version: v.string(),
-      shapes: v.record(v.picklist(CASES), v.object({ ...size, ...pairs.entries })),
-      reads: v.optional(v.object({ ours: readCostsSchema, theirs: readCostsSchema })),
     }),
     loading: v.array(loading),
     lists: v.record(

@@ -1,58 +1,25 @@
 // The results as Markdown, one block for each place in the docs that shows them.
 import { formatBytes } from "../core/job/text.ts";
 import { CASES, type Case, definitionOf } from "./cases.ts";
-import {
-  type Loading,
-  median,
-  type Pairs,
-  PEERS,
-  peakOf,
-  type Results,
-  type Run,
-  ratioOf,
-  ratiosOf,
-  secondsOf,
-} from "./results.ts";
+import { figure, memory, milliseconds, type Row, rate, spread, table, time, times, whole } from "./markdown.ts";
+import { type Loading, PEERS, peerTitle, type Results, type Run, ratioOf, secondsOf } from "./results.ts";
 
-type Row = readonly string[];
-
-function table(header: Row, rows: readonly Row[], textColumns = 1): string {
-  const rule = header.map((_, at) => (at < textColumns ? "---" : "--:"));
-  return [header, rule, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-}
-
-const figure = (value: number) => value.toLocaleString("en-US", { maximumSignificantDigits: value < 1000 ? 3 : 4 });
-const whole = (value: number) => value.toLocaleString("en-US");
-const time = (runs: readonly Run[]) => `${secondsOf(runs).toFixed(2)} s`;
-const milliseconds = (rounds: readonly number[]) => `${figure(1000 * median(rounds))} ms`;
-const memory = (runs: readonly Run[]) => formatBytes(peakOf(runs));
-const rate = (bytes: number, runs: readonly Run[]) => `${whole(Math.round(bytes / 1e6 / secondsOf(runs)))} MB/s`;
-const times = (ratio: number) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
 const titleOf = (shape: Case, { bytes }: { bytes: number }) => `${definitionOf(shape).title}, ${formatBytes(bytes)}`;
-
-/** The median of the rounds' ratios, and the least and the greatest. */
-function spread(pairs: Pairs): string {
-  const ratios = ratiosOf(pairs);
-  const range = [Math.min(...ratios), Math.max(...ratios)].map((ratio) => times(ratio).slice(0, -1));
-  return ratios.length > 1 ? `${times(ratioOf(pairs))} (${range.join("–")})` : times(ratioOf(pairs));
-}
-
 const flagsTitle = (flags: string | undefined) =>
   flags === undefined ? "The rereading script's" : flags === "" ? "Default" : `\`${flags}\``;
 
+const least = (runs: readonly Run[]): number => Math.min(...runs.map(({ seconds }) => seconds));
+
 function shapes({ shapes }: Results): string | undefined {
-  if (shapes === undefined) return undefined;
   const rows = CASES.flatMap((shape): Row[] => {
-    const result = shapes[shape];
+    const result = shapes?.[shape];
     if (result === undefined) return [];
-    const measures = (runs: readonly Run[]) => [`${runs.length}`, time(runs), rate(result.bytes, runs), memory(runs)];
-    const others = ([...PEERS, "cp"] as const).flatMap((peer) => {
-      const pairs = result.against[peer];
-      return pairs ? [["", peer === "cp" ? "`cp`" : `${peer} + h5py`, ...measures(pairs.theirs), spread(pairs)]] : [];
-    });
-    return [[titleOf(shape, result), "**tsv2h5**", ...measures(result.ours), ""], ...others];
+    const { cp, ...peers } = result.against;
+    const ratios = PEERS.map((peer) => peers[peer]).map((pairs) => (pairs ? spread(pairs) : ""));
+    const overCopying = cp ? times(least(cp.ours) / least(cp.theirs)) : "";
+    return [[titleOf(shape, result), time(result.ours), memory(result.ours), ...ratios, overCopying]];
   });
-  return table(["Input", "Program", "Runs", "Time", "Speed", "Peak memory", "Time against tsv2h5"], rows, 2);
+  return shapes && table(["Input", "tsv2h5", "Peak memory", ...PEERS.map(peerTitle), "tsv2h5 ÷ `cp`"], rows);
 }
 
 function workers({ workers }: Results): string | undefined {
@@ -87,13 +54,11 @@ function scale({ scale }: Results): string | undefined {
 }
 
 function readingBack({ readingBack }: Results): string | undefined {
-  const rows = readingBack?.map(({ task, shape, bytes, ours, theirs }) => [
-    ...[`\`${task}\``, titleOf(shape, { bytes }), time(ours), rate(bytes, ours), memory(ours)],
-    theirs ? spread({ ours, theirs }) : "",
+  const rows = readingBack?.map(({ task, shape, bytes, ours }) => [
+    ...[`\`${task}\``, titleOf(shape, { bytes })],
+    ...[time(ours), rate(bytes, ours), memory(ours)],
   ]);
-  return (
-    rows && table(["Command", "Input", "Time", "Speed", "Peak memory", "The earlier release's time ÷ this"], rows, 2)
-  );
+  return rows && table(["Command", "Input", "Time", "Speed", "Peak memory"], rows, 2);
 }
 
 function rereading({ rereading }: Results): string | undefined {
@@ -106,22 +71,8 @@ function rereading({ rereading }: Results): string | undefined {
 
 function startup({ startup }: Results): string | undefined {
   if (startup === undefined) return undefined;
-  const { bytes, ours, theirs, node } = startup;
-  const row = (title: string, runs: readonly Run[]) => [
-    title,
-    `${runs.length}`,
-    time(runs),
-    memory(runs),
-    runs === ours ? "" : spread({ ours, theirs: runs }),
-  ];
-  return table(
-    ["Process", "Runs", "Time", "Peak memory", "Time against tsv2h5"],
-    [
-      row(`tsv2h5 on ${formatBytes(bytes)}`, ours),
-      ...(theirs ? [row("The earlier release", theirs)] : []),
-      row("Node with an empty script", node),
-    ],
-  );
+  const { bytes, ours, node } = startup;
+  return `Converting ${formatBytes(bytes)} takes ${time(ours)} and ${memory(ours)}. Node with an empty script takes ${time(node)} and ${memory(node)}.`;
 }
 
 const READ_PATTERNS = [
@@ -163,7 +114,7 @@ function wideReads({ wideReads }: Results): string | undefined {
 
 function training({ training }: Results): string | undefined {
   if (training === undefined) return undefined;
-  const { ours, arrow, h5py, baseline } = training;
+  const { ours, arrow, h5py } = training;
   const perSecond = (rate: number | undefined) => (rate === undefined ? "" : whole(Number(rate.toPrecision(3))));
   const row = (title: string, costs: typeof ours) => [
     ...[
@@ -188,32 +139,11 @@ function training({ training }: Results): string | undefined {
     ],
     [
       row("**`tsv2h5.open`**", ours),
-      ...(baseline ? [row(`The same, on files from ${baseline.version}`, baseline.costs)] : []),
       row("pyarrow, on memory-mapped Arrow files", arrow),
       row('h5py, as `f["input"][i]`', h5py),
     ],
   );
   return `${readers}\n\n${whole(training.rows)} sentence pairs in ${training.files} files, from ${formatBytes(training.bytes)} of text.`;
-}
-
-function baseline({ baseline }: Results): string | undefined {
-  if (baseline === undefined) return undefined;
-  const { version, shapes, reads } = baseline;
-  const conversions = CASES.flatMap((shape): Row[] => {
-    const result = shapes[shape];
-    if (result === undefined) return [];
-    const title = `Converting: ${titleOf(shape, result)}`;
-    return [[title, time(result.ours), time(result.theirs), spread(result)]];
-  });
-  const h5pyReads = READ_PATTERNS.flatMap(([pattern, title]): Row[] => {
-    if (reads === undefined) return [];
-    const [ours, theirs] = [reads.ours[pattern], reads.theirs[pattern]];
-    return [[`h5py: ${title}`, `${figure(ours)} µs`, `${figure(theirs)} µs`, times(theirs / ours)]];
-  });
-  return table(
-    ["Task", "This build", `Release ${version}`, "The release's time ÷ this build's"],
-    [...conversions, ...h5pyReads],
-  );
 }
 
 function large({ large, anndata }: Results): string | undefined {
@@ -236,7 +166,7 @@ function large({ large, anndata }: Results): string | undefined {
 function compact({ compact }: Results): string | undefined {
   if (compact === undefined) return undefined;
   return table(
-    ["Input", "tsv2h5's time", "Its peak memory", "Its output", "pyarrow's time ÷ tsv2h5's", "Output ÷ Parquet's"],
+    ["Input", "tsv2h5's time", "Its peak memory", "Its output", "DuckDB's time ÷ tsv2h5's", "Output ÷ Parquet's"],
     Object.entries(compact).map(([shape, { bytes, ours, theirs, outputBytes }]) => [
       `\`${shape}\`, ${formatBytes(bytes)}`,
       time(ours),
@@ -278,24 +208,11 @@ function loading({ loading }: Results): string | undefined {
     ),
     3,
   );
-  const version = loading[0]?.baseline?.version;
-  const compared = version === undefined ? [] : ["Random row", `Its time ÷ ${version}'s`, `Output ÷ ${version}'s`];
-  const others = table(
-    ["Input", "A scan's peak memory", "For a tenth of the rows", ...compared],
-    loading.map(({ scanPeakBytes, baseline, ...input }) => [
-      nameOf(input),
-      formatBytes(scanPeakBytes.whole),
-      formatBytes(scanPeakBytes.tenth),
-      ...(baseline
-        ? [
-            `${figure(1e6 * median(baseline.rowSeconds.ours))} µs`,
-            oursOverTheirs(baseline.rowSeconds),
-            (baseline.outputBytes.ours / baseline.outputBytes.theirs).toFixed(4),
-          ]
-        : []),
-    ]),
+  const scans = table(
+    ["Input", "A scan's peak memory", "For a tenth of the rows"],
+    loading.map((own) => [nameOf(own), formatBytes(own.scanPeakBytes.whole), formatBytes(own.scanPeakBytes.tenth)]),
   );
-  return `${speeds}\n\n${others}`;
+  return `${speeds}\n\n${scans}`;
 }
 
 function lists({ lists }: Results): string | undefined {
@@ -347,9 +264,11 @@ function machine({ machine }: Results): string | undefined {
   return machine && `Measured on ${machine.hardware}, with ${machine.software}.`;
 }
 
-/** For the README: each shape against its fastest peer. */
-function headline({ shapes, machine }: Results): string | undefined {
-  const rows = CASES.flatMap((shape): Row[] => {
+const HEADLINE_CASES: readonly Case[] = ["text", "numbers", "mixed", "gzip"];
+
+/** For the README: a few shapes against their fastest peers, and `--compact` against DuckDB. */
+function headline({ shapes, compact = {}, machine }: Results): string | undefined {
+  const rows = HEADLINE_CASES.flatMap((shape): Row[] => {
     const result = shapes?.[shape];
     const rivals = PEERS.flatMap((peer) => {
       const pairs = result?.against[peer];
@@ -358,8 +277,12 @@ function headline({ shapes, machine }: Results): string | undefined {
     const [fastest] = rivals.toSorted((a, b) => ratioOf(a.pairs) - ratioOf(b.pairs));
     if (result === undefined || fastest === undefined) return [];
     const title = titleOf(shape, result);
-    return [[title, `${fastest.peer} + h5py`, time(result.ours), memory(result.ours), spread(fastest.pairs)]];
+    return [[title, peerTitle(fastest.peer), time(result.ours), memory(result.ours), spread(fastest.pairs)]];
   });
+  for (const [shape, pairs] of Object.entries(compact)) {
+    const title = `A table of ${shape} with \`--compact\`, ${formatBytes(pairs.bytes)}`;
+    rows.push([title, peerTitle("duckdb"), time(pairs.ours), memory(pairs.ours), spread(pairs)]);
+  }
   if (rows.length === 0) return undefined;
   const header = ["Input", "Fastest peer", "tsv2h5's time", "Its peak memory", "The peer's time ÷ tsv2h5's"];
   return `${table(header, rows, 2)}\n\nWhole processes${machine ? `, on ${machine.hardware}` : ""}. A ratio is the median of paired runs, with their range.`;
@@ -381,7 +304,6 @@ const BLOCKS = {
   training,
   loading,
   lists,
-  baseline,
   large,
 };
 

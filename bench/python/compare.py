@@ -1,4 +1,4 @@
-"""Compares every cell of a tsv2h5 output with a peer's: compare.py OURS THEIRS RELATIVE_TOLERANCE"""
+"""Compares every cell of a tsv2h5 output with a peer's: compare.py OURS THEIRS"""
 
 import os
 import sys
@@ -11,7 +11,6 @@ BLOCK_CELLS = 65_536
 
 
 def first_difference(name: str, share: int, shares: int) -> str | None:
-    tolerance = float(sys.argv[3])
     with h5py.File(sys.argv[1]) as our_file, h5py.File(sys.argv[2]) as their_file:
         ours, theirs = our_file[name], their_file[name]
         if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
@@ -21,7 +20,7 @@ def first_difference(name: str, share: int, shares: int) -> str | None:
             a, b = ours[start : start + step], theirs[start : start + step]
             same = a == b
             if not same.all() and a.dtype.kind == "f":
-                same = np.isclose(a, b, rtol=tolerance, atol=0, equal_nan=True)
+                same |= np.isnan(a) & np.isnan(b)
             if not same.all():
                 at = tuple(np.argwhere(~same)[0])
                 return f"row {start + at[0]} of {name} is {a[at]!r} against {b[at]!r}"

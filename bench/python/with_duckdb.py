@@ -1,11 +1,10 @@
-"""with_duckdb.py TSV PARQUET TYPE: DuckDB, told that the columns are an id and a list of this type, into zstd Parquet."""
+"""DuckDB, on every core. It cannot write HDF5, so it writes what its users would: Parquet with zstd."""
 
-import sys
+from duckdb_to_parquet import to_parquet
+from peer import read_job
 
-import duckdb
-
-source, target, list_type = sys.argv[1:]
-database = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-columns = {"id": "BIGINT", "v": list_type}
-rows = database.read_csv(source, sep="\t", header=True, columns=columns, auto_detect=False)
-rows.write_parquet(target, compression="zstd")
+job = read_job()
+quote = '"' if job.is_quoted else ""
+text = dict.fromkeys(job.text_columns, "VARCHAR")
+options = {"header": job.has_header, "names": job.names, "quotechar": quote, "escapechar": quote}
+to_parquet(job.source, job.output, **options, **({"dtype": text, "force_not_null": list(text)} if text else {}))

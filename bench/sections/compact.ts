@@ -1,22 +1,20 @@
 import { rm, stat } from "node:fs/promises";
 import { pythonFile } from "../../test/support/python.ts";
-import { generate, ORDINARY_SHAPES } from "../generate.ts";
-import { cachedInput } from "../inputs.ts";
+import { ORDINARY_SHAPES } from "../generate.ts";
+import { inputOf } from "../inputs.ts";
 import { runAndKeep, takeTurns, tsv2h5 } from "../measure.ts";
 import type { Results } from "../results.ts";
 import { scratch, script } from "../workspace.ts";
 import type { Plan } from "./plan.ts";
 
-/** `--compact` against pyarrow's streaming conversion to Parquet. With no peers, it only prepares the inputs. */
+/** `--compact` against DuckDB's conversion to Parquet. With no peers, it only prepares the inputs. */
 export async function* compact(plan: Plan): AsyncGenerator<Results> {
   const measured: NonNullable<Results["compact"]> = {};
   for (const shape of ORDINARY_SHAPES) {
-    const input = await cachedInput(`${shape}-${plan.size}-bytes`, ".tsv", (path) =>
-      generate(shape, path, { bytes: plan.size }),
-    );
+    const input = await inputOf(shape, { bytes: plan.size });
     if (plan.peers.length === 0) continue;
     const output = scratch("theirs.parquet");
-    const parquet = { label: "pyarrow", command: ["python3", script("to_parquet"), input.path, output], output };
+    const parquet = { label: "DuckDB", command: ["python3", script("duckdb_to_parquet"), input.path, output], output };
     const contender = tsv2h5(input, ["--compact"]);
     const [ours = [], theirs = []] = await takeTurns([contender, parquet], plan.runs - 1);
     ours.push(await runAndKeep(contender));

@@ -2,8 +2,8 @@
 import { rm, stat } from "node:fs/promises";
 import * as v from "valibot";
 import { pythonFile } from "../../test/support/python.ts";
-import { generate, LIST_SHAPES } from "../generate.ts";
-import { cachedInput } from "../inputs.ts";
+import { LIST_SHAPES } from "../generate.ts";
+import { inputOf } from "../inputs.ts";
 import { runAndKeep, takeTurns, tsv2h5 } from "../measure.ts";
 import { type Results, timedTaskSchema } from "../results.ts";
 import { EMBEDDING_LENGTH } from "../shapes/lists.ts";
@@ -18,9 +18,10 @@ const TYPES = {
 export async function* lists({ size, runs }: Plan): AsyncGenerator<Results> {
   const measured: NonNullable<Results["lists"]> = {};
   for (const shape of LIST_SHAPES) {
-    const input = await cachedInput(`${shape}-${size}-bytes`, ".tsv", (path) => generate(shape, path, { bytes: size }));
+    const input = await inputOf(shape, { bytes: size });
     const [output, typed] = [scratch("theirs.parquet"), ["--type", `v=${TYPES[shape].ours}`]];
-    const command = ["python3", script("with_duckdb"), input.path, output, TYPES[shape].theirs];
+    const told = { columns: { id: "BIGINT", v: TYPES[shape].theirs }, auto_detect: false };
+    const command = ["python3", script("duckdb_to_parquet"), input.path, output, JSON.stringify(told)];
     const duckdb = { label: "DuckDB", command, output };
     const layouts = [typed, [...typed, "--compact"]].map((flags, at) => tsv2h5(input, flags, `ours-${at}.h5`));
     const contenders = [duckdb, ...layouts];

@@ -10,8 +10,6 @@ export interface Plan {
   /** A TSV to repeat to size. */
   readonly file?: string;
   readonly peers: readonly Peer[];
-  /** A built checkout of another release, to measure against. */
-  readonly baseline?: string;
 }
 
 /** Yields results as they come, so that an interrupted benchmark keeps what it has. */

@@ -22,7 +22,7 @@ function convert(input: Input, flags: string) {
 }
 
 /** Times h5py on files of sentence pairs, which take turns. */
-export async function readCosts(paths: readonly string[], runs: number) {
+async function readCosts(paths: readonly string[], runs: number) {
   await outputOf("sync", ["--file-system", scratch("")]);
   return v.parse(v.array(readCostsSchema), JSON.parse(await pythonFile(script("read_speed"), String(runs), ...paths)));
 }

@@ -1,6 +1,6 @@
 // How time changes with the workers and with the input's size.
 import { rm } from "node:fs/promises";
-import { caseInput, definitionOf } from "../cases.ts";
+import { type Case, caseInput } from "../cases.ts";
 import { type Input, inputOf } from "../inputs.ts";
 import { type Contender, compareOutputs, runAndKeep, takeTurns, tsv2h5 } from "../measure.ts";
 import type { Results } from "../results.ts";
@@ -15,10 +15,12 @@ export async function* workers({ size, runs }: Plan): AsyncGenerator<Results> {
   yield { workers: { ...sizeOf(input), one, two } };
 }
 
-export async function* scale({ size, runs, shapes, file }: Plan): AsyncGenerator<Results> {
+const SCALED: readonly Case[] = ["text", "numbers", "wide", "gzip"];
+
+export async function* scale({ size, runs, shapes }: Plan): AsyncGenerator<Results> {
   const measured: NonNullable<Results["scale"]> = {};
-  for (const shape of shapes.filter((name) => definitionOf(name).share === undefined)) {
-    const [small, large] = [await caseInput(shape, size / 10, file), await caseInput(shape, size, file)];
+  for (const shape of shapes.filter((name) => SCALED.includes(name))) {
+    const [small, large] = [await caseInput(shape, size / 10), await caseInput(shape, size)];
     if (small === undefined || large === undefined) continue;
     const [tenth = [], whole = []] = await takeTurns([tsv2h5(small, small.flags), tsv2h5(large, large.flags)], runs);
     measured[shape] = { ...sizeOf(large), tenth, whole };
@@ -47,10 +49,9 @@ export async function* rereading({ size }: Plan): AsyncGenerator<Results> {
   yield { rereading: measured };
 }
 
-export async function* startup({ runs, baseline }: Plan): AsyncGenerator<Results> {
+export async function* startup({ runs }: Plan): AsyncGenerator<Results> {
   const input = await inputOf("mixed", { bytes: 1000 });
   const idle = { label: "node alone", command: [process.execPath, "--eval", "0"], output: scratch("nothing") };
-  const earlier = baseline === undefined ? [] : [tsv2h5(input, [], "baseline.h5", baseline)];
-  const [ours = [], node = [], theirs] = await takeTurns([tsv2h5(input), idle, ...earlier], 3 * runs);
-  yield { startup: { ...sizeOf(input), ours, node, ...(theirs && { theirs }) } };
+  const [ours = [], node = []] = await takeTurns([tsv2h5(input), idle], 3 * runs);
+  yield { startup: { ...sizeOf(input), ours, node } };
 }

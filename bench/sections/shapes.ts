@@ -1,19 +1,16 @@
 import { rm } from "node:fs/promises";
 import { type CaseInput, caseInput } from "../cases.ts";
 import { type Contender, compareOutputs, runAndKeep, takeTurns, tsv2h5 } from "../measure.ts";
-import type { Peer, Results, Run, ShapeResult } from "../results.ts";
+import { type Peer, peerTitle, type Results, type Run, type ShapeResult } from "../results.ts";
 import { say, scratch, script } from "../workspace.ts";
 import type { Plan } from "./plan.ts";
-
-/** pandas' default float parser is not correctly rounded. */
-const TOLERANCES: Partial<Record<Peer, number>> = { pandas: 1e-12 };
 
 /** One run cannot say which peer is the fastest when their times are within this factor, so all of those get paired runs. */
 const TOO_CLOSE_TO_TELL = 1.25;
 
 function peerContender(peer: Peer, { told, path }: CaseInput): Contender {
-  const output = scratch("theirs.h5");
-  return { label: `${peer} + h5py`, command: ["python3", script(`with_${peer}`), told, path, output], output };
+  const output = scratch(peer === "duckdb" ? "theirs.parquet" : "theirs.h5");
+  return { label: peerTitle(peer), command: ["python3", script(`with_${peer}`), told, path, output], output };
 }
 
 async function measureShape(input: CaseInput, plan: Plan): Promise<ShapeResult> {
@@ -23,10 +20,11 @@ async function measureShape(input: CaseInput, plan: Plan): Promise<ShapeResult> 
   // Every peer runs once, and has its output compared with ours.
   const first = await runAndKeep(ours);
   const trials: { peer: Peer; run: Run }[] = [];
-  for (const peer of plan.peers) {
+  // Parquet has no matrices.
+  for (const peer of plan.peers.filter((name) => name !== "duckdb" || !input.flags.includes("--matrix"))) {
     const contender = peerContender(peer, input);
     trials.push({ peer, run: await runAndKeep(contender) });
-    await compareOutputs(ours.output, contender.output, TOLERANCES[peer]);
+    await compareOutputs(ours.output, contender.output);
     await rm(contender.output);
   }
   await rm(ours.output);
@@ -35,10 +33,13 @@ async function measureShape(input: CaseInput, plan: Plan): Promise<ShapeResult> 
   const rivals = trials.filter(({ run }) => run.seconds <= shortest * TOO_CLOSE_TO_TELL).map(({ peer }) => peer);
   const copy = scratch("copy");
   const cp = { label: "cp", command: ["cp", "--reflink=never", input.path, copy], output: copy };
-  const [ourRuns = [first], copies = [], ...rivalRuns] = await takeTurns(
-    [ours, cp, ...rivals.map((peer) => peerContender(peer, input))],
+  const [ourRuns = [first], ...rivalRuns] = await takeTurns(
+    [ours, ...rivals.map((peer) => peerContender(peer, input))],
     plan.runs,
   );
+  // Only the least of many times says much about `cp`. Copying a compressed file says nothing about its text.
+  const isPlain = input.fileBytes === input.bytes;
+  const [besideCopies = [], copies] = isPlain ? await takeTurns([ours, cp], 2 * plan.runs - 1) : [];
 
   const typical = ourRuns.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(ourRuns.length / 2)] ?? first;
   for (const { peer, run } of trials) {
@@ -49,7 +50,7 @@ async function measureShape(input: CaseInput, plan: Plan): Promise<ShapeResult> 
     rows: input.rows,
     bytes: input.bytes,
     ours: ourRuns,
-    against: { ...against, cp: { ours: ourRuns, theirs: copies } },
+    against: { ...against, ...(copies && { cp: { ours: besideCopies, theirs: copies } }) },
   };
 }
 

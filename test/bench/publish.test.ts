@@ -11,9 +11,12 @@ const results: Results = {
 };
 
 test("a published ratio is the median over paired rounds, with their range, and memory is the highest peak", () => {
-  expect(blocksOf(results).get("shapes")).toContain(
-    "| pyarrow + h5py | 3 | 5.00 s | 200 MB/s | 1.2 GB | 3.00× (2.00–5.00) |",
-  );
+  expect(blocksOf(results).get("shapes")).toContain("| Sentence pairs, 1.0 GB | 2.00 s | 400 MB | 3.00× (2.00–5.00) |");
+});
+
+test("against cp, the least times are compared", () => {
+  const against = { cp: { ours, theirs: runs(3, 0.25, 1) } };
+  expect(blocksOf({ shapes: { text: { rows: 4e6, bytes: 1e9, ours, against } } }).get("shapes")).toContain("| 4.00× |");
 });
 
 test("the headline sets each shape against its fastest peer", () => {

@@ -26,7 +26,10 @@ test("every peer writes the same cells as tsv2h5, on every shape", async () => {
     results,
   );
   const { shapes } = await loadResults(results);
-  for (const shape of CASES) expect(Object.keys(shapes?.[shape]?.against ?? {})).toEqual([...PEERS, "cp"]);
+  for (const shape of CASES) {
+    const peers = Object.keys(shapes?.[shape]?.against ?? {}).filter((peer) => peer !== "cp");
+    expect(peers).toEqual(shape === "wide" ? ["pyarrow", "polars"] : PEERS);
+  }
 });
 
 test("anndata's reading of a count matrix equals the sparse, transposed output", async () => {
@@ -34,20 +37,18 @@ test("anndata's reading of a count matrix equals the sparse, transposed output",
   expect(await tsx("bench/run.ts", ...flags)).toContain("| 200 by 200, ");
 });
 
-test("the Python package, Arrow and h5py give the same rows, and a build can be its own baseline", async () => {
-  const results = path("results.json");
-  const tiny = ["--shapes", "text", "--size", "400k", "--runs", "1", "--results", results];
-  const printed = await tsx(
-    "bench/run.ts",
-    "--sections",
-    "training,baseline,scale,readingBack",
-    "--baseline",
-    ".",
-    ...tiny,
-  );
+test("the Python package, Arrow and h5py give the same rows", async () => {
+  const tiny = ["--shapes", "text", "--size", "400k", "--runs", "1", "--results", path("results.json")];
+  const printed = await tsx("bench/run.ts", "--sections", "training,scale,readingBack", ...tiny);
   expect(printed).toContain("7,200 sentence pairs in 10 files");
-  expect(printed).toMatch(/The same, on files from .*Converting: Sentence pairs.*h5py: Scan/s);
   expect(printed).toMatch(/A tenth's time.*`verify` \| Sentence pairs.*`export` \| Numbers/s);
+});
+
+test("a build can be measured against itself, on one machine and in a bucket", async () => {
+  const tiny = ["--size", "400k", "--runs", "1"];
+  const local = await tsx("bench/against-release.ts", ".", "--shapes", "text", ...tiny);
+  expect(local).toMatch(/Start-up.*\| text .*clicks --compact.*export numbers/s);
+  expect(await tsx("bench/lambda.ts", "--baseline", ".", ...tiny)).toMatch(/^shard: .* times the baseline's/);
 });
 
 test("the checks of large inputs pass on small ones", async () => {
@@ -66,15 +67,15 @@ test.each([
   await expect(compareOutputs(await convert("word\tx\na\t0.1\nb\t0.2\n"), theirs)).rejects.toThrow(message);
 });
 
-test("--compact equals pyarrow's Parquet in every cell", async () => {
+test("--compact equals DuckDB's Parquet in every cell", async () => {
   const flags = ["--sections", "compact", "--size", "400k", "--runs", "1", "--results", path("results.json")];
   expect(await tsx("bench/run.ts", ...flags)).toContain("| `clicks`, ");
 });
 
 test("loading and querying from Python give Parquet's answers", async () => {
-  const flags = ["--sections", "loading", "--baseline", ".", "--size", "400k", "--runs", "1"];
+  const flags = ["--sections", "loading", "--size", "400k", "--runs", "1"];
   const printed = await tsx("bench/run.ts", ...flags, "--results", path("results.json"));
-  expect(printed).toMatch(/The last day, from polars.*`clicks`.*`text`.*A scan's peak memory.*1\.0000/s);
+  expect(printed).toMatch(/The last day, from polars.*`clicks`.*`text`.*A scan's peak memory/s);
 });
 
 test("embeddings and token ids equal DuckDB's Parquet in every cell", async () => {
