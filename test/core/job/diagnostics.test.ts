@@ -21,7 +21,7 @@ test.each([
 });
 
 test("a warning is the data that the docs show, and each of its remedies ends it", async () => {
-  const example = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync("docs/diagnostics.md", "utf8"))[1]);
+  const example = JSON.parse(/## As data.*?```json\n(.*?)```/s.exec(readFileSync("docs/diagnostics.md", "utf8"))[1]);
   const { diagnostics, warnings, notes } = await read(AGES);
   expect({ diagnostics, warnings, notes }).toEqual({ diagnostics: [example], warnings: [example.message], notes: [] });
   for (const remedy of example.remedies) expect((await read(AGES, remedy)).diagnostics).toEqual([]);
