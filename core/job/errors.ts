@@ -38,12 +38,17 @@ export function lineError(line: number, message: string, kind: ErrorKind = "inpu
   return new ConversionError(kind, `line ${line}: ${message}`, line);
 }
 
+/** How V8 says that it was refused memory outside its heap. */
+const NO_MEMORY = /Unable to grow instance memory|allocate (Wasm )?memory|Array buffer allocation failed/i;
+const OUT_OF_MEMORY = "there is not enough memory; allow more or, on the command line, give a lower -j";
+
 export function failureOf(error: unknown): Failure {
   if (error instanceof ConversionError) {
     const { kind, message, line, remedies } = error;
     return { kind, message, ...(line !== undefined && { line }), ...(remedies.length > 0 && { remedies }) };
   }
-  return { kind: "fault", message: error instanceof Error ? error.message : String(error) };
+  const message = error instanceof Error ? error.message : String(error);
+  return { kind: "fault", message: error instanceof RangeError && NO_MEMORY.test(message) ? OUT_OF_MEMORY : message };
 }
 
 export function errorOf(failure: Failure): ConversionError {

@@ -79,16 +79,18 @@ function addPaddingHeap(workspace: Workspace, layout: engine.Layout): engine.Lay
 }
 
 async function build(
-  pool: ThreadPool,
+  started: ThreadPool,
+  workers: Workers,
   settings: Settings,
   scratch: Scratch,
   options: AssembleOptions,
 ): Promise<Omit<Assembled, "path">> {
-  const { workspace } = pool;
+  const { workspace, inputs } = started;
   const { signal } = options;
   const makePlan = (known?: readonly engine.EarlierResult[]) =>
-    engine.makePlan(pool.inputs.map(engineInput), settings, SIZING, known);
+    engine.makePlan(inputs.map(engineInput), settings, SIZING, known);
   let plan = await makePlan();
+  const pool = { ...started, threads: await workers.fitted(started.threads, plan.columns.length) };
   let room = engine.skeletonRoom(plan);
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const read = await readAll(pool, plan, makePlan, room, options);
@@ -162,7 +164,7 @@ export async function assemble(
   signal.addEventListener("abort", stop);
   let isDone = false;
   try {
-    const built = await build(pool, settings, scratch, { ...options, signal });
+    const built = await build(pool, workers, settings, scratch, { ...options, signal });
     onProgress?.({ bytes: totalBytes, totalBytes });
     signal.throwIfAborted();
     isDone = true;

@@ -38,6 +38,13 @@ export class Workers {
     return count > 0 ? this.#started.slice(0, count) : [this.#main];
   }
 
+  /** Ends the threads for which a table of so many columns leaves no memory, and returns the rest. */
+  async fitted(threads: readonly Thread[], columns: number): Promise<readonly Thread[]> {
+    const count = this.#count ?? Math.max(1, usualThreads(columns));
+    if (count < threads.length) await Promise.all(this.#started.splice(count).map((thread) => thread.stop()));
+    return threads.slice(0, count);
+  }
+
   /** Resolves when no thread can write any more. A later job gets new threads. */
   stop(): Promise<unknown> {
     const stopping = [this.#main, ...this.#started.splice(0)].map((thread) => thread.stop());

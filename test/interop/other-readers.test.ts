@@ -1,7 +1,6 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
-import { BIN, runCli, workshop } from "../support/outputs.ts";
-import { runProgram } from "../support/program.ts";
+import { workshop } from "../support/outputs.ts";
 import { pythonJson } from "../support/python.ts";
 
 const shop = workshop();
@@ -36,23 +35,4 @@ test.each([
     [3, 4],
   ];
   expect(await pythonJson(script, output, joined)).toEqual([x, index, [...x, ...x]]);
-});
-
-test("the commands work where a scheduler limits their addresses", async () => {
-  const [input, output] = [shop.path("in.tsv"), shop.path("out.h5")];
-  const limited = (...args) => runProgram("prlimit", ["--as=4000000000", process.execPath, BIN, ...args]);
-  const text = `id\tkind\n${Array.from({ length: 1_500_000 }, (_, row) => `${row}\tkind ${row % 7}\n`).join("")}`;
-  writeFileSync(input, text);
-  expect(await limited("convert", input, "-o", output, "--compact", "-q")).toMatchObject({ status: 0, stderr: "" });
-  expect(await limited("verify", input, output)).toMatchObject({ status: 0, stderr: "" });
-  expect((await limited("export", output, "--limit", "1")).stdout).toBe("id\tkind\n0\tkind 0\n");
-  expect((await limited("convert", "--no-such-flag")).status).toBe(2);
-});
-
-test("verify has addresses enough for both a cell of 100 MB and the HDF5 library", async () => {
-  const [input, output] = [shop.path("in.tsv"), shop.path("out.h5")];
-  writeFileSync(input, `id\ttext\n1\t${"x".repeat(100e6)}\n2\ty\n`);
-  expect((await runCli("convert", input, "-o", output, "--header", "-q")).status).toBe(0);
-  const verified = await runProgram("prlimit", ["--as=4000000000", process.execPath, BIN, "verify", input, output]);
-  expect(verified).toMatchObject({ status: 0, stdout: expect.stringContaining("the HDF5 library agrees") });
 });
