@@ -11,6 +11,8 @@ export interface Elements {
   read(start: number, end: number): Buffer<ArrayBuffer>;
   /** Replaces `read` for variable-length text whose heap references cannot be read directly. */
   readText?(start: number, end: number): TextCells;
+  /** Present if the elements are read straight from the file, and not through h5wasm. */
+  readonly extents?: Extents;
   /** The bytes that the elements take in the file, if that is known. */
   storedBytes(): number | undefined;
 }
