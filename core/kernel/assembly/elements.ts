@@ -21,8 +21,20 @@ function toShortElements(start: usize, end: usize, width: usize, marksGaps: bool
 
 /** Gives integers of `width` bytes. A gap, which is NaN, becomes 0. */
 export function toIntegers(start: usize, end: usize, width: usize): void {
-  if (width < 8) inline.always(toShortElements(start, end, width, false));
-  else for (let at = start; at < end; at += 8) store<i64>(at, <i64>load<f64>(at));
+  if (width < 8) {
+    inline.always(toShortElements(start, end, width, false));
+    return;
+  }
+  const shift = f64x2.splat(INTEGER_SHIFT);
+  const limit = f64x2.splat(INTEGER_SHIFT / 3);
+  for (let at = start; at < end; at += 16) {
+    const pair = v128.load(at);
+    if (i64x2.all_true(f64x2.lt(f64x2.abs(pair), limit))) v128.store(at, i64x2.sub(f64x2.add(pair, shift), shift));
+    else {
+      store<i64>(at, <i64>f64x2.extract_lane(pair, 0));
+      store<i64>(at, <i64>f64x2.extract_lane(pair, 1), 8);
+    }
+  }
 }
 
 /** Gives a byte for each, which is 1 for a gap. */

@@ -49,6 +49,8 @@ const SIGN_BIT = 40;
 const ENTRY: usize = 48;
 const batch: usize = memory.data(<i32>((BATCH + 1) * ENTRY), 16);
 
+/** For an empty cell, a positive integer and a negative one. */
+const INTEGER_FACTORS: usize = memory.data<f64>([NaN, 1, -1]);
 /** An empty cell's divisor, which makes its value NaN. */
 const NAN_BITS: u64 = (<u64>0x7ff8) << 48;
 
@@ -109,8 +111,37 @@ function digitsBefore(end: usize, places: i32, count: i32, zeros: v128): v128 {
   return v128.and(i8x16.sub(closed, zeros), v128.load(KEEP_LAST + count));
 }
 
+/** The first step for `INTEGERS`. Their traits follow from all their digits and signs together, so it needs no table. */
+function alignIntegers(firstCell: usize, stride: usize, entriesEnd: usize, column: usize): usize {
+  const zeros = v128.load32_splat(VECTORS);
+  const overNine = v128.load32_splat(VECTORS, 4);
+  const shortest = <u32>!inline.always(allowsGaps(column));
+  let allDigits = i32x4.splat(0);
+  let kinds: u32 = 0;
+  let entry = batch;
+  for (let cell = firstCell; entry < entriesEnd; entry += ENTRY, cell += stride) {
+    const start = <usize>load<u32>(cell);
+    const length = load<u32>(cell, 4);
+    const negative = <u32>(byteAt(start) === MINUS);
+    const count = length - negative;
+    if (count > MAX_EXACT_DIGITS || count < (negative | shortest)) break;
+    // With a leading zero, the difference is 0 and the count over 1.
+    if ((byteAt(start + negative) ^ ZERO) * 16 + 1 < count) break;
+    const digits = v128.and(i8x16.sub(v128.load(start + length - 16), zeros), v128.load(KEEP_LAST + count));
+    if (i8x16.bitmask(i8x16.add_sat_u(digits, overNine))) break;
+    const kind = <u32>(length !== 0) + negative;
+    v128.store(entry, digits, LAST_DIGITS);
+    store<u64>(entry, load<u64>(INTEGER_FACTORS + kind * 8), DIVISOR);
+    allDigits = v128.or(allDigits, digits);
+    kinds |= 1 << kind;
+  }
+  plainTraits |= (kinds & 1 ? GAP : 0) | (kinds > 1 ? INTEGER : 0) | (kinds & 4 ? IS_MEASURED : 0);
+  if (v128.any_true(allDigits)) plainTraits |= WHOLE << SPELLINGS_SHIFT;
+  return entry;
+}
+
 /**
- * The first step. Fills entries up to `entriesEnd`, or up to a cell that it cannot parse, and returns where it stopped.
+ * The first step for the other loops. Fills entries up to `entriesEnd`, or up to a cell that it cannot parse, and returns where it stopped.
  * @param cellTraits for `ALONG_ROW`, a u32 for each cell, to which its traits are added
  */
 function alignDigits(
@@ -121,7 +152,7 @@ function alignDigits(
   column: usize,
   cellTraits: usize,
 ): usize {
-  const readsGaps = loop <= SHORT_DECIMALS;
+  const readsGaps = loop === SHORT_DECIMALS;
   const wanted = INTEGER | FRACTION | (readsGaps && inline.always(allowsGaps(column)) ? GAP : 0);
   const zeros = v128.load32_splat(VECTORS);
   const overNine = v128.load32_splat(VECTORS, 4);
@@ -131,10 +162,11 @@ function alignDigits(
   let own = cellTraits;
   for (let cell = firstCell; entry < entriesEnd; entry += ENTRY, cell += stride) {
     const start = <usize>load<u32>(cell);
-    const negative = <u32>(byteAt(start) === MINUS);
+    // A minus alone is no sign, and must not leave what looks like an empty cell.
+    const negative = <u32>(byteAt(start) === MINUS) & <u32>(!readsGaps || load<u32>(cell, 4) > 1);
     let end = start + load<u32>(cell, 4);
     let length = load<u32>(cell, 4) - negative;
-    if (length > (loop === LONG_DECIMALS ? 31 : loop === INTEGERS ? MAX_EXACT_DIGITS : MAX_EXACT_DIGITS + 1)) break;
+    if (length > (loop === LONG_DECIMALS ? 31 : MAX_EXACT_DIGITS + 1)) break;
 
     let exponent: i32 = 0;
     let hasExponent = false;
@@ -150,21 +182,15 @@ function alignDigits(
       length -= 4;
     }
 
-    let places = NO_MARK;
-    if (loop !== INTEGERS) {
-      let found = (<u32>i8x16.bitmask(i8x16.eq(v128.load(end - 16), marks))) << 16;
-      if (loop === LONG_DECIMALS) found |= <u32>i8x16.bitmask(i8x16.eq(v128.load(end - 32), marks));
-      places = select<u32>(clz(found), NO_MARK, clz(found) < length);
-    }
-    const findsStyle = loop !== INTEGERS && loop !== ALONG_TYPED_ROW;
+    let found = (<u32>i8x16.bitmask(i8x16.eq(v128.load(end - 16), marks))) << 16;
+    if (loop === LONG_DECIMALS) found |= <u32>i8x16.bitmask(i8x16.eq(v128.load(end - 32), marks));
+    const places = select<u32>(clz(found), NO_MARK, clz(found) < length);
+    const findsStyle = loop !== ALONG_TYPED_ROW;
     const endsWithZero = findsStyle && byteAt(end - 1) === ZERO;
     let traits = load<u32>(inline.always(traitsEntry(places, length, byteAt(start + negative) === ZERO, endsWithZero)));
     if (!(traits & wanted)) break;
     const count = <i32>(length - <u32>(places !== NO_MARK));
-    const last =
-      loop === INTEGERS
-        ? v128.and(i8x16.sub(v128.load(end - 16), zeros), v128.load(KEEP_LAST + count))
-        : inline.always(digitsBefore(end, <i32>places, count, zeros));
+    const last = inline.always(digitsBefore(end, <i32>places, count, zeros));
     v128.store(entry, last, LAST_DIGITS);
     if (loop === LONG_DECIMALS) {
       const first = inline.always(digitsBefore(end - 16, <i32>places - 16, count - 16, zeros));
@@ -194,7 +220,7 @@ function alignDigits(
  * The second step for short numbers, two at a time. Returns the end of the values, or the first that is out of the
  * column's range.
  */
-function computeShort(entriesEnd: usize, column: usize, target: usize): usize {
+function computeShort(loop: i32, entriesEnd: usize, column: usize, target: usize): usize {
   const tens = v128.load32_splat(VECTORS, 8);
   const hundreds = v128.load32_splat(VECTORS, 12);
   const tenThousands = v128.load32_splat(VECTORS, 16);
@@ -208,7 +234,8 @@ function computeShort(entriesEnd: usize, column: usize, target: usize): usize {
     const high = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 0, 2, 0, 2));
     const low = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 1, 3, 1, 3));
     const divisors = v128.load64_lane(next, v128.load64_zero(entry, DIVISOR), 1, DIVISOR);
-    const values = f64x2.div(f64x2.add(f64x2.mul(high, eightPlaces), low), divisors);
+    const digits = f64x2.add(f64x2.mul(high, eightPlaces), low);
+    const values = loop === INTEGERS ? f64x2.mul(digits, divisors) : f64x2.div(digits, divisors);
     if (next < entriesEnd) {
       v128.store(out, values);
       out += 16;
@@ -268,13 +295,11 @@ function readPlainCells(
   for (let cell = firstCell; out < targetEnd; cell += BATCH * stride) {
     const from = out;
     const batchEnd = batch + min(BATCH, (targetEnd - from) >> 3) * ENTRY;
-    const entriesEnd = inline.always(
-      alignDigits(loop, cell, stride, batchEnd, column, cellTraits + ((from - target) >> 1)),
-    );
+    const entriesEnd = loop === INTEGERS ? inline.always(alignIntegers(cell, stride, batchEnd, column)) : inline.always(alignDigits(loop, cell, stride, batchEnd, column, cellTraits + ((from - target) >> 1)));
     out =
       loop === LONG_DECIMALS
         ? computeLong(entriesEnd, column, from)
-        : inline.always(computeShort(entriesEnd, column, from));
+        : inline.always(computeShort(loop, entriesEnd, column, from));
     if (out - from < BATCH * 8) break;
   }
   return out;

@@ -112,3 +112,13 @@ test("float16 takes the nearest value, and of two the even one", () => {
     0, 0x8000, 0x3c00, 0xc000, 0x7bff, 0x2e66, 1, 0, 0x6800, 0x6802, 0x6800, 0x7c00, 0x7e00,
   ]);
 });
+
+test.each([
+  ["integers", ["1", "-20", "0"]],
+  ["decimals", ["1.5", "-0.25", "3"]],
+])("among %s, an empty cell is a gap and no other short cell is", async (_, cells) => {
+  const run = [...cells, "", ...cells];
+  expect((await column([...run, "", "-0", ...run])).values).toEqual([...run, "", "-0", ...run].map((cell) => (cell ? Number(cell) : NaN)));
+  for (const odd of ["-", "+", ".", "-.", "--", "-01", "00", "0-", "x"])
+    expect(await column([...run, odd, ...run]), odd).toEqual({ type: "text", values: [...run, odd, ...run] });
+});
