@@ -295,7 +295,10 @@ function readPlainCells(
   for (let cell = firstCell; out < targetEnd; cell += BATCH * stride) {
     const from = out;
     const batchEnd = batch + min(BATCH, (targetEnd - from) >> 3) * ENTRY;
-    const entriesEnd = loop === INTEGERS ? inline.always(alignIntegers(cell, stride, batchEnd, column)) : inline.always(alignDigits(loop, cell, stride, batchEnd, column, cellTraits + ((from - target) >> 1)));
+    const entriesEnd =
+      loop === INTEGERS
+        ? inline.always(alignIntegers(cell, stride, batchEnd, column))
+        : inline.always(alignDigits(loop, cell, stride, batchEnd, column, cellTraits + ((from - target) >> 1)));
     out =
       loop === LONG_DECIMALS
         ? computeLong(entriesEnd, column, from)
