@@ -38,7 +38,7 @@ export interface Assembled {
 const PROGRESS_MS = 100;
 const PLACE_TASKS_PER_THREAD = 4;
 /** The usual size of a shard, counted in its text or its output, whichever is larger. */
-const SHARD_BYTES = 16 * MiB;
+const SHARD_BYTES = 24 * MiB;
 /** A stream's shards are held whole in memory, so they are short, unless a wide table has long blocks. */
 const SEGMENT = { minBytes: 4 * MiB, minBlocks: 2 };
 
@@ -46,7 +46,7 @@ export const SIZING: engine.Sizing = {
   shardBytes: (textBytes, growth, blockBytes) =>
     textBytes === undefined
       ? Math.max(SEGMENT.minBytes, SEGMENT.minBlocks * blockBytes)
-      : Math.max(blockBytes, Math.min(SHARD_BYTES / Math.max(1, growth), textBytes / 64)),
+      : Math.max(blockBytes, Math.min(SHARD_BYTES / Math.max(1, growth), textBytes / 40)),
   maxShards: 200_000,
 };
 

@@ -30,7 +30,7 @@ export interface RelayLimits {
   readonly maxPadding: number;
 }
 
-export const RELAY_LIMITS: RelayLimits = { heldBytes: 24 * MiB, maxPadding: 1 / 16 };
+export const RELAY_LIMITS: RelayLimits = { heldBytes: 32 * MiB, maxPadding: 1 / 16 };
 /** With more datasets than this, each shard's writes would be too many and too small. */
 const MAX_DATASETS = 512;
 /** How often a thread that waits looks whether the round has been stopped. */
