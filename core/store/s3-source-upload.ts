@@ -1,5 +1,6 @@
 // Uploads bytes that can be read from anywhere, such as a file's, through a few buffers. lib-storage makes a new buffer
 // for each part, and the garbage collections that those set off cost more than converting the shard did.
+// A part needs no checksum of its own, since the request's signature has its SHA-256, which S3 checks.
 import {
   type CompletedPart,
   CompleteMultipartUploadCommand,
@@ -43,8 +44,8 @@ export class SourceUpload {
         const [start, PartNumber] = [taken * partSize, ++taken];
         const Body = buffer.subarray(0, source.size - start);
         await source.read(Body, start);
-        const { ETag, ChecksumCRC32 } = await client.send(new UploadPartCommand({ ...upload, PartNumber, Body }));
-        Parts[PartNumber - 1] = { PartNumber, ETag, ChecksumCRC32 };
+        const { ETag } = await client.send(new UploadPartCommand({ ...upload, PartNumber, Body }));
+        Parts[PartNumber - 1] = { PartNumber, ETag };
       }
     }
     const senders = Array.from({ length: queueSize }, sendParts);

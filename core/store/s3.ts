@@ -107,7 +107,7 @@ export function s3Store(
       const { source } = body;
       const settings: UploadSettings = {
         client,
-        params: { Bucket, Key, ChecksumAlgorithm: "CRC32", ...described(description), ...headers(condition) },
+        params: { Bucket, Key, ...described(description), ...headers(condition) },
         partSize: Math.max(UPLOAD_PART_BYTES, Math.ceil((source?.size ?? size ?? 0) / MAX_PARTS)),
         queueSize: UPLOAD_PARTS_AT_ONCE,
       };
@@ -115,7 +115,11 @@ export function s3Store(
       const upload =
         source && source.size > settings.partSize
           ? new SourceUpload(source, settings)
-          : new ManagedUpload({ ...settings, params: { ...settings.params, Body }, leavePartsOnError: true });
+          : new ManagedUpload({
+              ...settings,
+              params: { ...settings.params, Body, ChecksumAlgorithm: "CRC32" },
+              leavePartsOnError: true,
+            });
       try {
         return pinOf({ ...(await upload.done()), ContentLength: source?.size ?? sent });
       } catch (error) {

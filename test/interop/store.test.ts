@@ -255,6 +255,15 @@ test("a refused stream leaves no open upload", async () => {
   expect(open.Uploads ?? []).toEqual([]);
 });
 
+test("a part of a source is refused if it is damaged on the way, and no upload stays open", async () => {
+  const source = bufferSource(Buffer.alloc(17 * MiB, "a"));
+  inTurn("PUT", "corrupt the body");
+  const body = { source, [Symbol.asyncIterator]: () => pieces(source, MiB) };
+  await expect(proxied.upload("damaged-source", body)).rejects.toThrow(/did not match|does not match/);
+  const open = await minio.client.send(new ListMultipartUploadsCommand({ Bucket: "plain", Prefix: "damaged-source" }));
+  expect(open.Uploads ?? []).toEqual([]);
+});
+
 test("a part carries its MD5, and is refused if it is damaged on the way", async () => {
   const upload = await proxied.createMultipart("damaged");
   inTurn("PUT", "corrupt the body");

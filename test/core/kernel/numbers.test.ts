@@ -118,7 +118,9 @@ test.each([
   ["decimals", ["1.5", "-0.25", "3"]],
 ])("among %s, an empty cell is a gap and no other short cell is", async (_, cells) => {
   const run = [...cells, "", ...cells];
-  expect((await column([...run, "", "-0", ...run])).values).toEqual([...run, "", "-0", ...run].map((cell) => (cell ? Number(cell) : NaN)));
+  expect((await column([...run, "", "-0", ...run])).values).toEqual(
+    [...run, "", "-0", ...run].map((cell) => (cell ? Number(cell) : NaN)),
+  );
   for (const odd of ["-", "+", ".", "-.", "--", "-01", "00", "0-", "x"])
     expect(await column([...run, odd, ...run]), odd).toEqual({ type: "text", values: [...run, odd, ...run] });
 });
