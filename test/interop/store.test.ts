@@ -4,7 +4,7 @@ import { HeadObjectCommand, ListMultipartUploadsCommand, PutBucketVersioningComm
 import pMap from "p-map";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { GiB, MiB } from "../../core/job/limits.ts";
-import { pieces, slice } from "../../core/job/source.ts";
+import { bufferSource, pieces, slice } from "../../core/job/source.ts";
 import { isDenied, type Pin, type Store } from "../../core/store/index.ts";
 import { s3Client, s3Store } from "../../core/store/s3.ts";
 import { advance, enqueue, queuedRuns } from "../../lambda/steps/intake/queue.ts";
