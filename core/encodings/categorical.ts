@@ -31,7 +31,7 @@ function dictionaryOf({ width, bytes }: Categories, memory: DictionaryMemory): D
       cells.text[to++] = bytes[at] ?? missing("a byte");
     cells.ends[code] = to;
   }
-  const dictionary = new Dictionary(memory);
+  const dictionary = new Dictionary(memory, cells.ends.length);
   dictionary.add(cells, 0, cells.ends.length);
   return dictionary;
 }
@@ -48,9 +48,9 @@ const codes: DatasetWriter = {
     return (group, from, count, at) => {
       const cells = textCellsAt(group.bytes, startOf(group, column), group.count);
       const own = target.subarray(at / dataset.elementBytes);
-      dictionary.add(cells, from, count, own);
+      if (!dictionary.add(cells, from, count, size, own))
+        throw new Error(`a cell of ${dataset.path} is in no category`);
       if (dataset.feed.parameters?.hasGaps) for (let row = 0; row < count; row++) own[row] = (own[row] ?? 0) - 1;
-      if (dictionary.size !== size) throw new Error(`a cell of ${dataset.path} is in no category`);
     };
   },
 };

@@ -4,7 +4,7 @@ import { MiB } from "./limits.ts";
 const MAX_KEPT_BYTES = 16 * MiB;
 
 /**
- * A pool of buffers for messages to the threads. A new one for each message would cost more than inflating its text, in
+ * A pool of large buffers, such as messages to the threads. A new one each time would cost more than filling it, in
  * page faults and in the garbage collections that memory outside the heap sets off.
  */
 export class SpareBuffers {

@@ -69,10 +69,11 @@ export class Dictionary {
   private readonly memory: DictionaryMemory;
   private readonly record: number;
 
-  constructor(memory: DictionaryMemory) {
+  /** @param values how many it is known to get, so that it outgrows no smaller tables on the way */
+  constructor(memory: DictionaryMemory, values = 0) {
     this.memory = memory;
     this.record = memory.allocate(codes.DICTIONARY_SIZE);
-    this.growTable(FIRST_ENTRIES);
+    this.growTable(Math.max(FIRST_ENTRIES, 2 ** Math.ceil(Math.log2(2 * values))));
   }
 
   get size(): number {
@@ -84,8 +85,18 @@ export class Dictionary {
     return this.field(codes.DICTIONARY_LONGEST);
   }
 
-  /** Adds the new ones among `count` cells from row `from` on. With `target`, writes each cell's code there. */
-  add(cells: TextCells, from: number, count: number, target?: Int8Array | Int16Array | Int32Array): void {
+  /**
+   * Adds the new ones among `count` cells from row `from` on. Returns false, perhaps before it has seen them all, if
+   * that makes more than `maxValues`.
+   * @param target receives each cell's code
+   */
+  add(
+    cells: TextCells,
+    from: number,
+    count: number,
+    maxValues = Infinity,
+    target?: Int8Array | Int16Array | Int32Array,
+  ): boolean {
     const { kernel } = this.memory;
     for (let done = 0; done < count; ) {
       const some = Math.min(codes.DICTIONARY_BATCH, count - done);
@@ -93,8 +104,11 @@ export class Dictionary {
       const found = kernel.exports.lookUp(this.record, bounds, text, some);
       target?.set(new Int32Array(kernel.bytes.buffer, kernel.exports.dictionaryCodes.value, found), done);
       done += found;
-      if (found < some) this.makeRoom(bytes);
+      if (found === some) continue;
+      if (this.size >= maxValues) return false;
+      this.makeRoom(bytes);
     }
+    return this.size <= maxValues;
   }
 
   /** The values in the order of their codes, each byte as one character, so that strings sort as the bytes do. */

@@ -6,6 +6,7 @@ import pMap from "p-map";
 import { MiB } from "../../job/limits.ts";
 import { required } from "../../job/required.ts";
 import type { Source } from "../../job/source.ts";
+import { SpareBuffers } from "../../job/spare-buffers.ts";
 import { Dictionary, DictionaryMemory, type TextCells, textCellsAt } from "../../kernel/dictionary.ts";
 import { type Kernel, withKernel } from "../../kernel/instance.ts";
 import { columnLocator } from "../../kernel/matrices.ts";
@@ -55,9 +56,9 @@ class Counts {
   add(column: number, cells: TextCells): void {
     const dictionary = this.dictionaries.get(column);
     if (dictionary === undefined) return;
-    dictionary.add(cells, 0, cells.ends.length);
     const { values, bytes } = required(this.limits.get(column), "a column's limit");
-    if (dictionary.size > values || dictionary.size * dictionary.longest > bytes) this.dictionaries.delete(column);
+    const fits = dictionary.add(cells, 0, cells.ends.length, values) && dictionary.size * dictionary.longest <= bytes;
+    if (!fits) this.dictionaries.delete(column);
   }
 }
 
@@ -111,9 +112,9 @@ export interface ListedShard {
   open(): OpenCells;
 }
 
-async function addList(counts: Counts, { listBytes, open }: ListedShard): Promise<void> {
+async function addList(counts: Counts, { listBytes, open }: ListedShard, spares: SpareBuffers): Promise<void> {
   if (counts.dictionaries.size === 0) return;
-  const [cells, list] = [open(), Buffer.alloc(listBytes)];
+  const [cells, list] = [open(), spares.take(listBytes).subarray(0, listBytes)];
   await cells.read(list, cells.size - listBytes).finally(cells.close);
   let at = GROUP_HEADER_BYTES;
   for (const column of counts.columns) {
@@ -122,6 +123,7 @@ async function addList(counts: Counts, { listBytes, open }: ListedShard): Promis
     else counts.add(column, textCellsAt(list, at + LIST_HEADER, values));
     at += LIST_HEADER + bytes;
   }
+  spares.giveBack(list);
 }
 
 function sorted(dictionary: Dictionary): Categories {
@@ -135,8 +137,8 @@ function sorted(dictionary: Dictionary): Categories {
 export async function joinValues(plan: Plan, shards: readonly ListedShard[]): Promise<Map<number, Categories>> {
   if (!countsValues(plan)) return new Map();
   return withKernel(async (kernel) => {
-    const counts = new Counts(plan, kernel);
-    await pMap(shards, (shard) => addList(counts, shard), { concurrency: SHARDS_AT_ONCE });
+    const [counts, spares] = [new Counts(plan, kernel), new SpareBuffers()];
+    await pMap(shards, (shard) => addList(counts, shard, spares), { concurrency: SHARDS_AT_ONCE });
     return new Map([...counts.dictionaries].map(([column, dictionary]) => [column, sorted(dictionary)]));
   });
 }
