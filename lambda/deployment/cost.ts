@@ -28,8 +28,8 @@ export interface Capacity {
   readonly shardBytes?: number;
 }
 
-/** Input bytes that one thread takes through each step in a second, network aside. `bench/lambda.ts` measures them. */
-export const STEP_SPEEDS = { shard: 114e6, place: 565e6 };
+/** Input bytes that each step takes in a second of processor time. `bench/lambda.ts` measures them. */
+export const STEP_SPEEDS = { shard: 181e6, place: 135e6 };
 
 /** Assumed for each invocation: starting, and its few small requests. */
 const INVOCATION_SECONDS = 0.5;
