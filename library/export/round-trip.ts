@@ -104,11 +104,15 @@ function asRanges(typed: readonly { readonly position: number; readonly type: Co
   return ranges.map(({ first, last, type }) => `${first}-${last}=${type}`);
 }
 
+/** Node finds a pattern of up to this many bytes by its first one, which is several times as fast if that is rare. */
+const SHORT_PATTERN = 7;
+
 /** @param line with its line end */
 function hasLine(text: Buffer, line: Buffer): boolean {
-  for (let at = text.indexOf(line); at >= 0; at = text.indexOf(line, at + 1))
-    if (at === 0 || text[at - 1] === LF) return true;
-  return false;
+  const startsAt = (at: number): boolean => line.equals(text.subarray(at, at + line.length));
+  const opening = Buffer.concat([Buffer.of(LF), line]).subarray(0, SHORT_PATTERN);
+  for (let at = text.indexOf(opening); at >= 0; at = text.indexOf(opening, at + 1)) if (startsAt(at + 1)) return true;
+  return startsAt(0);
 }
 
 /** Applies `convert`'s sniffing and type inference to an export as it is written. */

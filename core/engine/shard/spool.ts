@@ -2,11 +2,15 @@
 // Node's thread pool.
 import { readSync, writeSync } from "node:fs";
 import { ConversionError } from "../../job/errors.ts";
+import { MiB } from "../../job/limits.ts";
 import type { Source } from "../../job/source.ts";
+
+/** A write locks its file, so a larger one would block the other threads for too long. Smaller ones cost Linux more. */
+const MAX_WRITE_BYTES = MiB;
 
 export function writeAt(descriptor: number, bytes: Uint8Array, position: number): void {
   for (let done = 0; done < bytes.length; )
-    done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
+    done += writeSync(descriptor, bytes, done, Math.min(MAX_WRITE_BYTES, bytes.length - done), position + done);
 }
 
 export function fileSource(descriptor: number, size: number): Source {
