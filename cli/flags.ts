@@ -28,7 +28,7 @@ function readJobs(text: string): number {
 }
 
 export const jobsOption = (): Option =>
-  new Option("-j, --jobs <n>", "worker threads (default: one for each core)").argParser(readJobs);
+  new Option("-j, --jobs <n>", "worker threads (default: one for each core, as memory allows)").argParser(readJobs);
 
 export const gather = (text: string, previous: readonly string[] = []): string[] => [...previous, text];
 

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { type BuildOptions, build } from "esbuild";
+import { stamped } from "../library/threads/bytecode.ts";
 import { publish } from "./build-cloud.ts";
 
 /** What every conversion loads, and what CommonJS cannot require on every Node that is supported. */
@@ -76,6 +77,6 @@ export async function buildCommandLine(): Promise<void> {
     // Code that is run from bytecode cannot use `import()` itself.
     const source = text.replaceAll(/\bimport\("/g, 'importPackage("');
     await publish(path, source);
-    await publish(`${path}.cache`, bytecodeOf(source));
+    await publish(`${path}.cache`, stamped(bytecodeOf(source)));
   }
 }

@@ -25,7 +25,7 @@ import { stateOfOutput } from "./resume.ts";
 export interface ConvertEachOptions extends Pick<JobOptions, "force" | "signal" | "onProgress"> {
   /** Skip a job whose output is up to date, and replace an output that is not. */
   readonly skipExisting: boolean;
-  /** Worker threads. By default one for each core. */
+  /** Worker threads. By default one for each core, as memory allows. */
   readonly workers?: number | undefined;
   /** Threads that are already running, to be used first. */
   readonly started?: readonly Thread[] | undefined;

@@ -27,7 +27,7 @@ export interface ConvertOptions extends Settings {
   readonly output?: string | undefined;
   /** Replace an output that exists. */
   readonly force?: boolean | undefined;
-  /** Worker threads. By default one for each core, or none for a small input. */
+  /** Worker threads. By default one for each core as memory allows, or none for a small input. */
   readonly workers?: number | undefined;
   /** Aborting cancels any requests to S3, leaves no output, and rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;

@@ -1,6 +1,7 @@
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { stamped } from "../../library/threads/bytecode.ts";
 import { HALVES } from "../core/input/compressed.ts";
 import { PARTS } from "../core/input/reading.ts";
 import { BIN, runCli, workshop } from "../support/outputs.ts";
@@ -41,14 +42,24 @@ test("a plain file loads no decoder, and a compressed one only its own", async (
   expect(new Set(forXz.map(dirname))).toEqual(new Set(["core/input/codecs/xz"]));
 });
 
-test.each(["main", "worker", "verify-worker"])(
-  "the bytecode of %s is used by the Node that built it, and by no other",
-  async (name) => {
-    const file = join(dirname(BIN), `${name}.program.js`);
-    const check = `const { readFileSync } = require("fs");
-    const cachedData = readFileSync(process.argv[1] + ".cache");
-    console.log(new vm.Script(readFileSync(process.argv[1], "utf8"), { cachedData }).cachedDataRejected)`;
-    const isSameNode = (await readFile(".cache/last-build", "utf8")).includes(` ${process.version} `);
-    expect(await outputOf(process.execPath, ["--eval", check, file])).toBe(`${!isSameNode}\n`);
-  },
-);
+/** Runs `--version` from a copy of the command, whose bytecode is of a program that prints something else. */
+async function versionWithBytecode(change: (saved: Buffer) => Buffer): Promise<string> {
+  const folder = path("copy");
+  await mkdir(join(folder, "dist"), { recursive: true });
+  for (const name of ["../package.json", "cli.js", "start.cjs", "main.program.js"])
+    await copyFile(join(dirname(BIN), name), join(folder, "dist", name));
+  // V8 knows a source only by its length.
+  const { length } = await readFile(join(folder, "dist/main.program.js"), "utf8");
+  const script = `const source = 'console.log("from bytecode"); (function () {})'.padEnd(${length});
+    fs.writeFileSync(process.argv[1], new vm.Script(source).createCachedData())`;
+  const cache = join(folder, "dist/main.program.js.cache");
+  await outputOf(process.execPath, ["--eval", script, cache]);
+  await writeFile(cache, change(stamped(await readFile(cache))));
+  return outputOf(process.execPath, [join(folder, "dist/cli.js"), "--version"]);
+}
+
+test("bytecode is used only if this very Node made it", async () => {
+  expect(await versionWithBytecode((saved) => saved)).toBe("from bytecode\n");
+  const ofAnotherNode = (saved: Buffer) => Buffer.concat([Buffer.from("v0"), saved.subarray(2)]);
+  expect(await versionWithBytecode(ofAnotherNode)).toMatch(/^\d+\.\d+\.\d+\n$/);
+});
