@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as v from "valibot";
@@ -50,9 +50,10 @@ beforeAll(async () => {
 });
 
 async function packed(): Promise<string> {
-  await symlink(resolve("node_modules"), join(repository, "node_modules"));
+  // Through a link to the folder, npm would leave out the dependencies' own dependencies.
+  await outputOf("cp", ["-a", "node_modules/.", join(repository, "node_modules")]);
   const printed = await npm(repository, "pack", "--silent");
-  await rm(join(repository, "node_modules"));
+  await rm(join(repository, "node_modules"), { recursive: true });
   return join(repository, printed.trim());
 }
 
